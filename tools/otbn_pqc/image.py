@@ -1,0 +1,89 @@
+"""The assembled program: all that the assembler and the simulator share. Internal."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import Enum
+
+IMEM_BYTES = 16 * 1024
+DMEM_BYTES = 32 * 1024
+#: The host sees DMEM below this address; the rest is the scratchpad.
+SCRATCH_START = 16 * 1024
+
+
+class Feature(str, Enum):
+    """An optional part of the instruction set."""
+
+    VECTOR = "vector"  # the 8x32-bit instructions, bn.pack and bn.unpk
+    KMAC = "kmac"  # the KMAC CSRs and WSRs
+    EXT = "ext"  # proposed: 16-bit lanes, and bn.mulvm with its final subtraction
+
+
+#: OTBN as on OpenTitan master.
+STOCK = frozenset({Feature.VECTOR, Feature.KMAC})
+
+
+@dataclass(frozen=True)
+class Location:
+    """A source line, and the macro call that it was expanded from, if any."""
+
+    file: str
+    line: int
+    caller: "Location | None" = None
+
+    def __str__(self) -> str:
+        here = f"{self.file}:{self.line}"
+        return f"{here} (expanded from {self.caller})" if self.caller else here
+
+
+@dataclass(frozen=True)
+class Symbol:
+    """A label, routine, table or buffer. Only a plain label has size 0."""
+
+    address: int
+    section: str  # "text", "data", "bss" or "scratch"
+    size: int = 0
+    exported: bool = False
+
+
+@dataclass(frozen=True)
+class Routine:
+    """A `.routine` block, with what is needed to read its header as a contract."""
+
+    name: str
+    address: int
+    size: int
+    header: str = ""  # the /** ... */ comment before it
+    location: Location | None = None
+    constants: Mapping[str, int] = field(default_factory=dict)  # the .equ names in scope
+
+
+@dataclass(frozen=True)
+class Declassification:
+    """A `.declassify` mark: `register` is public once the instruction at `address` has run."""
+
+    address: int
+    register: str  # "x5", "w3", "FG0" or "FG1"
+    reason: str
+    location: Location
+
+
+@dataclass(frozen=True)
+class Image:
+    """A linked OTBN program."""
+
+    name: str
+    text: bytes  # loaded at IMEM 0
+    data: bytes  # loaded at DMEM 0
+    bss_start: int = 0
+    bss_end: int = 0
+    scratch_size: int = 0
+    features: frozenset[Feature] = STOCK
+    symbols: Mapping[str, Symbol] = field(default_factory=dict)
+    routines: tuple[Routine, ...] = ()  # in address order
+    locations: tuple[Location, ...] = ()  # one for each instruction; empty without sources
+    declassifications: tuple[Declassification, ...] = ()
+
+    @property
+    def dmem_size(self) -> int:
+        """Bytes of DMEM in use, the scratchpad included."""
+        return max(len(self.data), self.bss_end) + self.scratch_size
