@@ -15,6 +15,9 @@
 .equ STATUS_KMAC_ERROR,    0x287  /* the KMAC block reported an error */
 .equ STATUS_KMAC_TIMEOUT,  0x456  /* the KMAC block did not answer */
 
+/* The bit that STATUS_OK and the STATUS_SIG_ codes have, and no other: DMEM is not wiped. */
+.equ STATUS_KEEPS_MEMORY, 0x100
+
 .equ MODE_MU,  1  /* take `mu` in place of `msg` and `msg_len` */
 .equ MODE_RND, 2  /* draw `seed`, `m` or `rnd` from OTBN's RND */
 

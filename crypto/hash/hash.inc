@@ -1,0 +1,42 @@
+/* SHA-3 and SHAKE (FIPS 202): the one interface that kmac/ and soft/ implement.
+ *
+ * There is one Keccak state, so one session at a time. In the order of use:
+ *
+ *   hash_begin FUNCTION      SHAKE128, SHAKE256, SHA3_256 or SHA3_512
+ *   hash_word wd             absorb 32 bytes; any number of times
+ *   hash_last wd, BYTES      absorb the low 0 to 31 bytes of wd, and pad; once
+ *   hash_block               wait for a block of output: first, and after each block's last lane
+ *     hash_lanes wd, COUNT     wd = the next 1 to 4 lanes of 64 bits, with zeros above
+ *     hash_xor_lane wd, BIT    wd ^= the next lane << BIT, a multiple of 8
+ *     hash_shift_in wd         wd = the next lane << 192 | wd >> 64
+ *   hash_end                 at any point after the first hash_block
+ *
+ * The caller counts lanes: a read must not run past the end of a block. For data in memory,
+ * buffers.s has hash_absorb, hash_absorb_last and hash_digest. hash_init comes before all else
+ * and hash_finish after it; image_enter and image_exit call them.
+ *
+ * On KMAC, neither hash_last, nor reading a block's last lane, nor hash_end waits for the
+ * permutation of about 100 cycles, so work placed before the next hash_block or hash_begin is
+ * free. A lane costs 4 cycles (the first of hash_lanes 3), and hash_block 3 if the block is there.
+ *
+ * All of these change only x28 to x30, w29, w30 and FG1. In the reading macros wd must not be
+ * w29 or w30. hash_begin, hash_word, hash_last and hash_block end in a call, so they cannot end a
+ * loop body. The macros need up to 3 entries of the call stack and 2 of the loop stack, and the
+ * routines in buffers.s one more of each.
+ *
+ * Nothing here jumps out on a KMAC error or time-out. It sets `failure`, and from then on a block
+ * that is not there reads as zeros, which every sampler accepts. The operation runs to its end
+ * with its stacks in order, and image_exit wipes the result.
+ */
+
+.include "registers.inc"
+
+.equ LANE_BYTES, 8
+
+/* Lanes in a block of output. */
+.equ SHAKE128_LANES, 21
+.equ SHAKE256_LANES, 17
+
+/* The back end: the macros above, and the DMEM that it takes for itself, HASH_DATA_BYTES of
+ * the host-visible half and HASH_SCRATCH_BYTES of the scratchpad. */
+.include "sponge.inc"
