@@ -108,14 +108,16 @@ def image(on: Target | str, pset: ParameterSet | str, operation: str) -> Image:
     return program(on, pset, operation).image
 
 
-def library(on: Target | str, pset: ParameterSet | str, roots: Iterable[str]) -> Image:
+def library(
+    on: Target | str, pset: ParameterSet | str, roots: Iterable[str], sources: Iterable[Path] = ()
+) -> Image:
     """Link some routines and what they reach, without an entry point, to be called by name.
 
-    The kernels in crypto/reference, which no operation uses, are available here.
+    They may also come from `sources`, or from crypto/reference, which no operation uses.
     """
     on, pset = target(on), parameter_set(pset)
-    reference = tuple(sorted((CRYPTO_DIR / "reference").glob("*.s")))
-    return _assemble(on, pset, pset.image_name("library"), reference, tuple(sorted(roots))).image
+    extra = (*sources, *sorted((CRYPTO_DIR / "reference").glob("*.s")))
+    return _assemble(on, pset, pset.image_name("library"), extra, tuple(sorted(roots))).image
 
 
 def _folders(on: Target, pset: ParameterSet) -> list[Path]:
@@ -129,7 +131,9 @@ def _assemble(
     on: Target, pset: ParameterSet, name: str, first: tuple[Path, ...], keep: tuple[str, ...]
 ) -> asm.Program:
     folders = _folders(on, pset)
-    sources = [path for folder in folders[: -len(on.kernels)] for path in sorted(folder.glob("*.s"))]
+    sources = [
+        path for folder in folders[: -len(on.kernels)] for path in sorted(folder.glob("*.s"))
+    ]
     kernels = {
         path.name: path
         for folder in reversed(folders[-len(on.kernels) :])

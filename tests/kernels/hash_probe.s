@@ -1,0 +1,45 @@
+/* The macros of hash.inc as routines, for test_hash.py. */
+
+.include "hash.inc"
+
+.irp function, SHAKE128, SHAKE256, SHA3_256, SHA3_512
+.routine begin_\function
+  hash_begin \function
+  ret
+.endroutine
+.endr
+
+/* Absorb w0 and the low two bytes of w1. */
+.routine absorb_registers
+  hash_word w0
+  hash_last w1, 2
+  ret
+.endroutine
+
+/* Store x11 blocks of x12 lanes at x10, one lane in each word. */
+.routine squeeze_lanes
+  li        x2, w0
+  loop      x11
+    hash_block
+    loop      x12
+      hash_lanes w0, 1
+      bn.sid    x2, 0(x10++)
+    endloop
+    nop
+  endloop
+  hash_end
+  ret
+.endroutine
+
+/* Read 12 lanes into w0 to w5, in every way there is. */
+.routine read_each_way
+  hash_block
+  hash_lanes w0, 1
+  hash_lanes w1, 2
+  hash_lanes w2, 3
+  hash_lanes w3, 4
+  hash_xor_lane w4, 24
+  hash_shift_in w5
+  hash_end
+  ret
+.endroutine

@@ -1,0 +1,84 @@
+"""The hash interface against hashlib, on both back ends."""
+
+import hashlib
+
+import pytest
+
+RATES = {"SHAKE128": 168, "SHAKE256": 136, "SHA3_256": 136, "SHA3_512": 72}
+PROBES = {
+    "sources": ["hash_probe.s"],
+    "link": [
+        *(f"begin_{function}" for function in RATES),
+        *("absorb_registers", "squeeze_lanes", "read_each_way"),
+        *("hash_absorb", "hash_absorb_last", "hash_digest", "hash_finish"),
+    ],
+}
+
+
+def expected(function, message, size=128):
+    state = hashlib.new(function.lower().replace("shake", "shake_"), message)
+    return state.digest(size) if function.startswith("SHAKE") else state.digest()
+
+
+def number(data):
+    return int.from_bytes(data, "little")
+
+
+@pytest.mark.parametrize("function", RATES)
+@pytest.mark.kernel(None, "hash_absorb_last", "hash_digest", "hash_finish", **PROBES)
+def test_every_length_up_to_three_blocks(kernel, function):
+    for length in range(3 * RATES[function] + 2):
+        data = kernel.rng.randbytes(length + 32)  # what follows the message must not matter
+        want = expected(function, data[:length])
+        digest = kernel.alloc(len(want))
+        kernel.call(f"begin_{function}")
+        kernel.call("hash_absorb_last", kernel.put(data), length)
+        kernel.call("hash_digest", digest, len(want) // 32)
+        assert digest.read() == want, length
+        kernel.free()
+    kernel.call("hash_finish")
+    assert kernel.failure == 0
+
+
+@pytest.mark.parametrize("function", ["SHAKE128", "SHAKE256"])
+@pytest.mark.kernel(None, "hash_absorb", **PROBES)
+def test_absorb_in_pieces_and_squeeze_six_blocks(kernel, function):
+    lanes = RATES[function] // 8
+    first, second, tail = (kernel.rng.randbytes(size) for size in (160, 32, 32))
+    out = kernel.alloc(6 * lanes * 32)
+    kernel.call(f"begin_{function}")
+    kernel.call("hash_absorb", kernel.put(first), 5)
+    kernel.call("absorb_registers", w0=number(second), w1=number(tail))
+    kernel.call("squeeze_lanes", out, 6, lanes)
+    want = expected(function, first + second + tail[:2], 6 * lanes * 8)
+    assert out.read() == b"".join(want[i : i + 8] + bytes(24) for i in range(0, len(want), 8))
+
+
+@pytest.mark.kernel(None, "hash_init", **PROBES)
+def test_reading_macros_and_preserved_registers(kernel):
+    kernel.call("hash_init", w31=123, x31=456)
+    wide = [kernel.rng.getrandbits(256) for _ in range(29)]
+    narrow = [kernel.rng.getrandbits(32) for _ in range(2, 28)]
+    registers = {f"w{i}": value for i, value in enumerate(wide)}
+    registers |= {f"x{i}": value for i, value in enumerate(narrow, 2)}
+    kernel.call("begin_SHAKE256", **registers)
+    kernel.call("absorb_registers")
+    kernel.call("read_each_way")
+
+    out = expected("SHAKE256", wide[0].to_bytes(32, "little") + wide[1].to_bytes(32, "little")[:2])
+    wide[:4] = number(out[:8]), number(out[8:24]), number(out[24:48]), number(out[48:80])
+    wide[4] ^= number(out[80:88]) << 24
+    wide[5] = wide[5] >> 64 | number(out[88:96]) << 192
+    assert [kernel.w[i] for i in range(29)] == wide
+    assert [kernel.x[i] for i in range(2, 28)] == narrow
+    assert (kernel.w[31], kernel.failure) == (0, 0)
+
+
+@pytest.mark.kernel(None, "keccak_f1600", backends=["soft"], link=["keccak_state"])
+def test_keccak_permutation_and_its_cost(kernel):
+    lanes = [0x1F] + [0] * 19 + [1 << 63] + [0] * 4  # SHAKE128's padding of the empty message
+    state = kernel.buffer("keccak_state")
+    state.write(b"".join(lane.to_bytes(8, "little") * 4 for lane in lanes))
+    assert kernel.call("keccak_f1600").cycles <= 4200
+    want = expected("SHAKE128", b"", 168)
+    assert state.read()[: 21 * 32] == b"".join(want[i : i + 8] * 4 for i in range(0, 168, 8))
