@@ -1,0 +1,245 @@
+"""Turning instructions, labels and data into the items of a block. Internal."""
+
+import re
+from collections.abc import Collection
+
+from otbn_pqc.asm.errors import AsmError
+from otbn_pqc.asm.expression import NAME, Expression, parse_expression
+from otbn_pqc.asm.isa import ELEN_16H, SPECIAL_NAMES, Opcode
+from otbn_pqc.asm.model import (
+    CODE_SECTIONS,
+    REGISTERS,
+    Align,
+    Block,
+    Data,
+    Declassify,
+    Deferred,
+    Instruction,
+    Item,
+    Label,
+    LoadImmediate,
+    LoopEnd,
+    Register,
+    Scope,
+    Value,
+    Zeros,
+)
+from otbn_pqc.asm.operands import RegisterOperand, parse_instruction, parse_register
+from otbn_pqc.asm.source import split_arguments
+from otbn_pqc.image import DMEM_BYTES, Feature, Location
+
+_NAME = re.compile(NAME)
+
+
+def arguments(text: str, usage: str, least: int, most: int | None = None) -> tuple[str, ...]:
+    """A directive's operands, of which there must be `least` to `most`."""
+    found = split_arguments(text)
+    if not least <= len(found) <= (most or least):
+        raise AsmError(f"expected {usage}")
+    return found
+
+
+def string(text: str) -> str:
+    """The content of a quoted string."""
+    if len(text) < 2 or text[0] != '"' or text.find('"', 1) != len(text) - 1:
+        raise AsmError(f"expected a string in double quotes, not '{text}'")
+    return text[1:-1]
+
+
+def new_name(text: str) -> str:
+    """Check that `text` can be given a meaning."""
+    if text in REGISTERS:
+        raise AsmError(f"{text} is the name of a register")
+    if not _NAME.fullmatch(text) or text == ".":
+        raise AsmError(f"expected a name, not '{text}'")
+    return text
+
+
+def _check_features(opcode: Opcode, values: dict[str, Value], allowed: Collection[Feature]) -> None:
+    if opcode.is_vector and Feature.VECTOR not in allowed:
+        raise AsmError(f"{opcode.mnemonic} needs the vector unit, which this target leaves out")
+    if values.get("elen") == ELEN_16H and Feature.EXT not in allowed:
+        raise AsmError("16-bit lanes are a proposed extension, which this target leaves out")
+    for kind, names in SPECIAL_NAMES.items():
+        number = values.get(kind, 0)
+        if isinstance(number, Deferred):
+            raise AsmError(f"'{number.expression.text}' is not a {kind.upper()}")
+        if names.get(number, "").startswith("KMAC") and Feature.KMAC not in allowed:
+            raise AsmError(f"{names[number]} needs the KMAC block, which this target leaves out")
+
+
+class Emitter:
+    """Evaluates operands in a scope and appends items. `location` is the statement at hand."""
+
+    def __init__(self, scope: Scope, location: Location, features: Collection[Feature]) -> None:
+        self.scope = scope
+        self.location = location
+        self.features = features
+        self.comment = ""
+        self.open_loops: list[Instruction] = []
+
+    def block(self) -> Block:
+        """The block that receives the next item."""
+        raise NotImplementedError
+
+    def add(self, item: Item) -> None:
+        item.comment, self.comment = self.comment, ""
+        self.block().items.append(item)
+
+    def value(self, expression: Expression, hidden: str = "") -> Value:
+        """Evaluate now if possible. Roles of the `hidden` register files count as symbols."""
+        names = self.scope.names
+        bound: dict[str, Value | str] = {}
+        is_known = True
+        for name in expression.names:
+            value = names.get(name)
+            if value is None or (hidden and isinstance(value, Register) and value.file in hidden):
+                bound[name] = self._symbol(name)
+                is_known = False
+            else:
+                bound[name] = value
+                is_known = is_known and not isinstance(value, Deferred)
+        if is_known:
+            return expression.evaluate(bound)
+        return Deferred(expression, bound, self.scope, self.location)
+
+    def _symbol(self, name: str) -> str:
+        if name == ".":
+            return self.label("0" * 8)
+        if name[0].isdigit():
+            count = self.scope.numeric.get(name[:-1], 0)
+            return f"{name[:-1]}_{count + (name[-1] == 'f')}"
+        return name
+
+    def operand(self, expression: Expression, hidden: str = "") -> Value:
+        """A value that goes into the program, which keeps whatever it refers to."""
+        value = self.value(expression, hidden)
+        if isinstance(value, Deferred):
+            self.block().needs.append(value)
+        return value
+
+    def constant(self, text: str | Expression) -> int:
+        """A value that must be known here."""
+        value = self.value(parse_expression(text) if isinstance(text, str) else text)
+        if isinstance(value, Deferred):
+            name = next(name for name, bound in value.bound.items() if not isinstance(bound, int))
+            raise AsmError(f"{name} is not a constant that is known here")
+        return value
+
+    def register(self, operand: RegisterOperand, file: str = "") -> Register:
+        if operand.number is None:
+            register = self.scope.names.get(operand.name)
+            if not isinstance(register, Register):
+                hint = "" if register is None else f"; write {file or 'w'}({operand.name})"
+                raise AsmError(f"{operand.name} is not a register or a role{hint}")
+        else:
+            name = f"{operand.name}{self.constant(operand.number)}"
+            if name not in REGISTERS:
+                raise AsmError(f"there is no register {name}")
+            register = REGISTERS[name]
+        if file and register.file != file:
+            actual = f"{register.file}{register:d}"
+            role = f"{operand.name}, which is " if operand.name not in (actual, "w", "x") else ""
+            raise AsmError(f"expected one of {file}0 to {file}31, not {role}{actual}")
+        return register
+
+    def label(self, name: str) -> str:
+        if name.isdigit():
+            self.scope.numeric[name] = self.scope.numeric.get(name, 0) + 1
+            name = f"{name}_{self.scope.numeric[name]}"
+        else:
+            new_name(name)
+        if earlier := self.scope.labels.get(name):
+            raise AsmError(f"{name} is already defined, at {earlier.location}")
+        if name in self.scope.names and not isinstance(self.scope.names[name], Register):
+            raise AsmError(f"{name} is already a constant")
+        self.scope.labels[name] = label = Label(self.location, name, self.block())
+        self.add(label)
+        return name
+
+    def _require_code(self, what: str) -> None:
+        if self.block().section not in CODE_SECTIONS:
+            raise AsmError(f"{what} must stand in a .routine or a .text section")
+
+    def instruction(self, word: str, rest: str) -> None:
+        mnemonic = word.lower()
+        if mnemonic == "endloop":
+            self._end_loop(rest)
+        elif mnemonic in ("li", "la"):
+            target, text = arguments(rest, f"{word} xN, VALUE", 2)
+            register = self.register(parse_register(target), "x")
+            value = self.operand(parse_expression(text), "xw" if mnemonic == "la" else "")
+            self.add(LoadImmediate(self.location, register, value, mnemonic == "la", rest))
+        else:
+            self._machine_instruction(word, rest)
+        self._require_code(word)
+
+    def _machine_instruction(self, word: str, rest: str) -> None:
+        template = parse_instruction(word, rest)
+        opcode = template.opcode
+        values: dict[str, Value] = dict(template.known)
+        for name, file, register in template.registers:
+            values[name] = self.register(register, file)
+        for name, expression, hidden in template.numbers:
+            values[name] = self.operand(expression, hidden)
+        _check_features(opcode, values, self.features)
+        if "reduce" in opcode.fields:
+            values["reduce"] = int(Feature.EXT in self.features)
+        item = Instruction(self.location, opcode, values, rest)
+        if "body" in opcode.fields and "body" not in values:
+            self.open_loops.append(item)
+        self.add(item)
+
+    def _end_loop(self, rest: str) -> None:
+        if rest:
+            raise AsmError("endloop takes no operands")
+        if not self.open_loops:
+            raise AsmError("endloop has no loop to close")
+        self.open_loops.pop().end = end = LoopEnd(self.location)
+        self.add(end)
+
+    def check_loops_closed(self) -> None:
+        if self.open_loops:
+            raise AsmError("this loop has no endloop", self.open_loops[-1].location)
+
+    def data(self, width: int, rest: str) -> None:
+        section = self.block().section
+        if section in ("bss", "scratch"):
+            raise AsmError("values in .bss or the scratchpad would not be loaded; use .data")
+        if section in CODE_SECTIONS and width % 4:
+            raise AsmError("only whole 32-bit words can stand among instructions")
+        texts = split_arguments(rest) or ("",)
+        self.add(Data(self.location, width, [self.operand(parse_expression(t)) for t in texts]))
+
+    def size(self, text: str) -> int:
+        """A number of bytes."""
+        count = self.constant(text)
+        if not 0 <= count <= DMEM_BYTES:
+            raise AsmError(f"a size must be 0 to {DMEM_BYTES} bytes, not {count}")
+        return count
+
+    def zeros(self, rest: str) -> None:
+        count = self.size(rest)
+        if self.block().section in CODE_SECTIONS and count % 4:
+            raise AsmError("only whole 32-bit words can stand among instructions")
+        self.add(Zeros(self.location, count))
+
+    def align(self, boundary: int) -> None:
+        if not 0 < boundary <= DMEM_BYTES or boundary & boundary - 1:
+            raise AsmError(f"an alignment must be a power of two up to {DMEM_BYTES}")
+        if self.block().section not in CODE_SECTIONS:
+            self.add(Align(self.location, boundary))
+        elif boundary > 4:
+            raise AsmError("instructions cannot be aligned to more than 4 bytes")
+
+    def declassify(self, rest: str) -> None:
+        name, reason = arguments(rest, '.declassify REGISTER, "reason"', 2)
+        self._require_code(".declassify")
+        if name.upper() in ("FG0", "FG1"):
+            name = name.upper()
+        else:
+            register = self.register(parse_register(name))
+            name = f"{register.file}{register:d}"
+        if not string(reason).strip():
+            raise AsmError(".declassify needs a reason")
+        self.add(Declassify(self.location, name, string(reason)))

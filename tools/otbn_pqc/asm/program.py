@@ -1,0 +1,126 @@
+"""Assembling sources into a Program. Internal."""
+
+import struct
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from otbn_pqc.asm.emit import new_name
+from otbn_pqc.asm.encode import Code, encode_data
+from otbn_pqc.asm.expand import Expansion
+from otbn_pqc.asm.link import BOUNDARIES, Layout
+from otbn_pqc.asm.model import Block, Label
+from otbn_pqc.image import SCRATCH_START, STOCK, Feature, Image, Routine, Symbol
+
+
+@dataclass(frozen=True)
+class Program:
+    """An assembled and linked program."""
+
+    image: Image
+    _layout: Layout = field(repr=False, compare=False)
+    _names: Mapping[Label, str] = field(repr=False, compare=False)
+
+
+def _unique_names(layout: Layout) -> dict[Label, str]:
+    """A name for each label. One inside a routine or table becomes ROUTINE.LABEL."""
+    names = {label: name for name, label in layout.boundaries.items()}
+    names |= {label: label.name for label in layout.overlays}
+    taken = {*BOUNDARIES, *layout.program.shared, *layout.exported}
+    for block in layout.blocks:
+        for label in block.items:
+            if not isinstance(label, Label):
+                continue
+            name = label.name
+            if label not in (layout.program.shared.get(name), layout.exported.get(name)):
+                prefix = f"{block.name}." if block.name else "local." * name[0].isdigit()
+                name = stem = prefix + name
+                count = 1
+                while name in taken:
+                    count += 1
+                    name = f"{stem}.{count}"
+            taken.add(name)
+            names[label] = name
+    return names
+
+
+def _section(layout: Layout, label: Label) -> str:
+    if label.block:
+        return "text" if label.block.section == "start" else label.block.section
+    if not label.overlay:
+        return BOUNDARIES[label.name]
+    if label.address >= SCRATCH_START:
+        return "scratch"
+    return "bss" if label.address >= layout.boundaries["_dmem_bss_start"].address else "data"
+
+
+def _symbols(layout: Layout, names: Mapping[Label, str]) -> dict[str, Symbol]:
+    symbols = {
+        name: Symbol(label.address, _section(layout, label), label.size, name in layout.exported)
+        for label, name in names.items()
+    }
+    for name, value in layout.exported.items():
+        if not isinstance(value, Label):
+            symbols[name] = Symbol(layout.value(value) % (1 << 32), "absolute", 0, True)
+    return symbols
+
+
+def _routine(block: Block) -> Routine:
+    header = block.header if block.header.startswith("/**") else ""
+    values = block.scope.constants()
+    return Routine(block.name, block.address, block.size, header, block.location, values)
+
+
+def _expansion(
+    include_dirs: Iterable[Path], defines: Mapping[str, int] | None, features: Collection[Feature]
+) -> Expansion:
+    values = {new_name(key): int(value) for key, value in (defines or {}).items()}
+    return Expansion([Path(folder) for folder in include_dirs], values, features)
+
+
+def constants(
+    sources: Sequence[Path],
+    *,
+    include_dirs: Iterable[Path] = (),
+    defines: Mapping[str, int] | None = None,
+) -> dict[str, int]:
+    """The .equ values that `sources` define or include."""
+    expansion = _expansion(include_dirs, defines, frozenset(Feature))
+    scopes = [expansion.add_source(Path(path)) for path in sources]
+    return {name: value for scope in scopes for name, value in scope.constants().items()}
+
+
+def assemble(
+    sources: Sequence[Path],
+    *,
+    name: str,
+    include_dirs: Iterable[Path] = (),
+    defines: Mapping[str, int] | None = None,
+    features: Collection[Feature] = STOCK,
+    keep: Iterable[str] = (),
+) -> Program:
+    """Assemble and link `sources`, or raise AsmError.
+
+    The program holds what can be reached from .text.start, from a .globl name, from a line outside
+    any routine or table, and from the names in `keep`.
+    """
+    expansion = _expansion(include_dirs, defines, features)
+    for path in sources:
+        expansion.add_source(Path(path))
+    layout = Layout(expansion, keep)
+    code = Code(layout)
+    names = _unique_names(layout)
+    image = Image(
+        name=name,
+        text=struct.pack(f"<{len(code.words)}I", *code.words),
+        data=encode_data(layout),
+        bss_start=layout.boundaries["_dmem_bss_start"].address,
+        bss_end=layout.boundaries["_dmem_bss_end"].address,
+        scratch_size=layout.scratch_size,
+        features=frozenset(features),
+        symbols=_symbols(layout, names),
+        routines=tuple(_routine(block) for block in layout.blocks if block.kind == "routine"),
+        locations=tuple(code.locations),
+        declassifications=tuple(code.declassifications),
+    )
+    return Program(image, layout, names)
