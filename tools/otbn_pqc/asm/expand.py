@@ -139,7 +139,7 @@ class Expansion:
         """The identity and the statements of an included file."""
         key = name, os.path.dirname(including)
         if key not in self._found:
-            folders = [Path(key[1]), *self.include_dirs]
+            folders = list(dict.fromkeys([*self.include_dirs, Path(key[1])]))
             path = next((f / name for f in folders if os.path.isfile(f / name)), None)
             if path is None:
                 raise AsmError(f"cannot find {name} in {', '.join(map(str, folders))}")
