@@ -1,0 +1,57 @@
+"""The `otbn-pqc` command: finds subcommands, and maps errors to exit statuses. Internal.
+
+Each name in COMMANDS is a module here that defines the click command `command`. A command raises
+an error for unusable input, and calls `common.exit_unless` with its verdict.
+"""
+
+import importlib
+import os
+from typing import Any
+
+import click
+
+from otbn_pqc.asm import AsmError
+from otbn_pqc.cli.common import EXIT_FAILED, EXIT_UNUSABLE
+from otbn_pqc.errors import InputError, OperationError
+from otbn_pqc.sim import OtbnFault
+
+COMMANDS = ("kat",)
+
+
+class _Commands(click.Group):
+    """Imports a subcommand only when it is used."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = importlib.import_module(f"{__name__}.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click ends quietly
+        except OSError as error:
+            status = EXIT_UNUSABLE
+            message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+        except (InputError, AsmError) as error:
+            status, message = EXIT_UNUSABLE, str(error)
+        except (OperationError, OtbnFault) as error:
+            status, message = EXIT_FAILED, str(error)
+        click.echo(f"Error: {message}", err=True)
+        ctx.exit(status)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+def main() -> None:
+    """ML-KEM and ML-DSA on OpenTitan's big-number accelerator, OTBN.
+
+    Exit status: 0 success; 1 a mismatch, failed check or invalid signature; 2 unusable input.
+    """
+    # `bazel run` starts a program in its runfiles; relative paths mean the user's folder.
+    if folder := os.environ.get("BUILD_WORKING_DIRECTORY"):
+        os.chdir(folder)

@@ -1,0 +1,101 @@
+"""Options, output and exit statuses that the subcommands share. Internal."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, TypeVar
+
+import click
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
+
+from otbn_pqc import catalog
+from otbn_pqc.catalog import ParameterSet
+
+EXIT_FAILED = 1
+EXIT_UNUSABLE = 2
+
+_Item = TypeVar("_Item")
+_Command = TypeVar("_Command", bound=Callable[..., Any])
+
+
+class SetType(click.ParamType):
+    """A parameter set, such as ML-KEM-768 or mlkem768."""
+
+    name = "set"
+
+    def convert(
+        self, value: Any, param: click.Parameter | None, ctx: click.Context | None
+    ) -> ParameterSet:
+        if isinstance(value, ParameterSet):
+            return value
+        try:
+            return catalog.parameter_set(value)
+        except ValueError as error:
+            self.fail(str(error), param, ctx)
+
+
+def targets_option(default: str = catalog.DEFAULT_TARGET) -> Callable[[_Command], _Command]:
+    """`--target`, repeatable; the command gets the names as `targets`. `default` may be "all"."""
+
+    def expand(ctx: click.Context, param: click.Parameter, names: Sequence[str]) -> list[str]:
+        return list(catalog.TARGETS if "all" in names else dict.fromkeys(names))
+
+    return click.option(
+        "--target",
+        "targets",
+        type=click.Choice([*catalog.TARGETS, "all"]),
+        multiple=True,
+        default=[default],
+        callback=expand,
+        help=f"Target; may be repeated.  [default: {default}]",
+    )
+
+
+#: `--set`, repeatable; the command gets the parameter sets as `sets`.
+sets_option = click.option(
+    "--set",
+    "sets",
+    type=SetType(),
+    multiple=True,
+    callback=lambda ctx, param, chosen: list(dict.fromkeys(chosen or catalog.SETS.values())),
+    help="Parameter set, such as ML-KEM-768; may be repeated.  [default: all]",
+)
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+
+jobs_option = click.option(
+    "--jobs", type=click.IntRange(min=1), help="Processes to use.  [default: one for each core]"
+)
+
+
+def console() -> Console:
+    """Standard output, for tables. Text from files is shown as it is, never read as markup."""
+    return Console(markup=False, emoji=False, highlight=False)
+
+
+def print_json(document: object) -> None:
+    click.echo(json.dumps(document, indent=2))
+
+
+def with_progress(items: Iterable[_Item], total: int, description: str) -> Iterator[_Item]:
+    """Yield `items` and show progress on standard error: a bar, or in a log a line each tenth."""
+    stderr = Console(stderr=True)
+    if not stderr.is_terminal:
+        for done, item in enumerate(items, 1):
+            if done * 10 // total > (done - 1) * 10 // total:
+                click.echo(f"{description}: {done}/{total}", err=True)
+            yield item
+        return
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    # No refresh thread: `items` may fork worker processes.
+    with Progress(*columns, console=stderr, transient=True, auto_refresh=False) as progress:
+        task = progress.add_task(description, total=total)
+        for done, item in enumerate(items, 1):
+            progress.update(task, completed=done, refresh=done % (total // 500 + 1) == 0)
+            yield item
+
+
+def exit_unless(passed: bool) -> None:
+    """End with status 1 after a mismatch, a failed check or an invalid signature."""
+    if not passed:
+        raise click.exceptions.Exit(EXIT_FAILED)

@@ -1,0 +1,8 @@
+"""Known-answer tests in NIST's ACVP format. Internal."""
+
+from otbn_pqc.kat.cases import Case
+from otbn_pqc.kat.reader import OWN_VECTORS, read_cases
+from otbn_pqc.kat.report import Report
+from otbn_pqc.kat.run import Outcome, check_case, run_cases
+
+__all__ = ["OWN_VECTORS", "Case", "Outcome", "Report", "check_case", "read_cases", "run_cases"]

@@ -1,0 +1,98 @@
+"""What `MLKEM` and `MLDSA` share: argument checks, and statuses turned into errors. Internal."""
+
+import secrets
+from typing import ClassVar, TypeVar
+
+from otbn_pqc import catalog
+from otbn_pqc.errors import InputError, InvalidKeyError, OperationError
+from otbn_pqc.schemes.interface import sizes
+from otbn_pqc.schemes.runner import Inputs, Result, Runner
+from otbn_pqc.sim import Run
+
+Bytes = bytes | bytearray | memoryview
+_Self = TypeVar("_Self", bound="Scheme")
+
+KEYS = {
+    "ek": "encapsulation key",
+    "dk": "decapsulation key",
+    "pk": "public key",
+    "sk": "secret key",
+}
+
+_REFUSED_KEYS = {
+    "BAD_EK": "ek fails the modulus check of FIPS 203: a coefficient is not below q = 3329",
+    "BAD_DK": "dk fails the hash check of FIPS 203: H(ek) does not match the ek inside it",
+    "BAD_SK": "sk fails the range check: a coefficient of s1 or s2 is outside [-eta, eta]",
+}
+
+_FAILURES = {
+    "SIGN_LIMIT": "every signing attempt up to the limit was rejected",
+    "KMAC_ERROR": "the KMAC block reported an error",
+    "KMAC_TIMEOUT": "the KMAC block did not answer",
+}
+
+
+def as_bytes(name: str, value: object) -> memoryview:
+    """The bytes of an argument, without a copy where they are contiguous."""
+    if not isinstance(value, bytes | bytearray | memoryview):
+        raise InputError(f"{name} must be bytes, not {type(value).__name__}")
+    view = memoryview(value)
+    return view.cast("B") if view.c_contiguous and view.nbytes else memoryview(view.tobytes())
+
+
+class Scheme:
+    """One parameter set on one target."""
+
+    _SCHEME: ClassVar[str]
+
+    def __init__(self, parameter_set: int, target: str = catalog.DEFAULT_TARGET) -> None:
+        sets = [pset for pset in catalog.SETS.values() if pset.scheme == self._SCHEME]
+        chosen = [pset for pset in sets if pset.number == parameter_set]
+        if not chosen:
+            numbers = ", ".join(str(pset.number) for pset in sets)
+            raise InputError(f"unknown parameter set {parameter_set!r}; choose from {numbers}")
+        self._runner = Runner(chosen[0], target)
+
+    @classmethod
+    def _on(cls: type[_Self], runner: Runner) -> _Self:
+        scheme = cls(runner.pset.number, runner.target)
+        scheme._runner = runner
+        return scheme
+
+    def __repr__(self) -> str:
+        runner = self._runner
+        return f"{type(self).__name__}({runner.pset.number}, target={runner.target!r})"
+
+    @property
+    def last_run(self) -> Run:
+        """The latest execution on OTBN, with its `cycles` and `instructions`."""
+        if self._runner.last_run is None:
+            raise OperationError("no operation has run on OTBN yet")
+        return self._runner.last_run
+
+    def _exact(self, symbol: str, value: Bytes) -> bytes:
+        """An argument of fixed length."""
+        pset = self._runner.pset
+        data, size = as_bytes(symbol, value), sizes(pset)[symbol]
+        if len(data) != size:
+            error = InvalidKeyError if symbol in KEYS else InputError
+            name = f"{symbol} (the {KEYS[symbol]})" if symbol in KEYS else symbol
+            raise error(f"{name} has length {len(data)}, but {pset.name} needs {size} bytes")
+        return bytes(data)
+
+    def _given_or_random(self, symbol: str, value: Bytes | None) -> bytes:
+        # The simulator's RND is a seeded generator, so randomness comes from the operating system.
+        if value is None:
+            return secrets.token_bytes(sizes(self._runner.pset)[symbol])
+        return self._exact(symbol, value)
+
+    def _run(self, operation: str, inputs: Inputs, mode: int = 0) -> Result:
+        """Run an image. Every status raises an error but OK and an invalid signature's."""
+        result = self._runner.run(operation, inputs, mode)
+        status = result.status
+        if status == "OK" or (operation == "verify" and status.startswith("SIG_")):
+            return result
+        if status in _REFUSED_KEYS:
+            raise InvalidKeyError(_REFUSED_KEYS[status])
+        cause = _FAILURES.get(status, "the image did not finish its work")
+        raise OperationError(f"{self._runner.pset.name} {operation}: {cause} (status {status})")
