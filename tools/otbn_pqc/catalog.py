@@ -17,7 +17,7 @@ def data_dir(name: str) -> Path:
     """Find a folder of the repository: inside the package if installed, else in the checkout."""
     package = Path(__file__).parent
     installed = package / name
-    return installed if installed.is_dir() else package.parent.parent / name
+    return installed.resolve() if installed.is_dir() else package.parent.parent / name
 
 
 CRYPTO_DIR = data_dir("crypto")

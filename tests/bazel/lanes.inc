@@ -1,0 +1,2 @@
+.equ LANES, 8
+.equ LANE_BYTES, 4

@@ -1,0 +1,57 @@
+"""Options and fixtures for all tests."""
+
+import os
+import re
+from pathlib import Path
+
+import pytest
+
+from otbn_pqc import catalog
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--target",
+        choices=list(catalog.TARGETS),
+        help="run only this target's cases; those that take no target count as the default's",
+    )
+
+
+def pytest_generate_tests(metafunc):
+    """Run a test that takes `target` on every target, unless it lists its own."""
+    marks = metafunc.definition.iter_markers("parametrize")
+    own = any("target" in re.findall(r"\w+", str(mark.args[0])) for mark in marks)
+    if "target" in metafunc.fixturenames and not own:
+        metafunc.parametrize("target", list(catalog.TARGETS))
+
+
+def pytest_collection_modifyitems(config, items):
+    def target_of(item):
+        parameters = item.callspec.params if hasattr(item, "callspec") else {}
+        if "kernel" in parameters:
+            return parameters["kernel"].target
+        return parameters.get("target", catalog.DEFAULT_TARGET)
+
+    if wanted := config.getoption("--target"):
+        config.hook.pytest_deselected(items=[item for item in items if target_of(item) != wanted])
+        items[:] = [item for item in items if target_of(item) == wanted]
+
+
+def _folder(variable, purpose):
+    if not os.environ.get(variable):
+        pytest.skip(f"set {variable} to {purpose}")
+    folder = Path(os.environ[variable])
+    if not folder.is_dir():
+        pytest.fail(f"{variable}={folder} is not a folder (give an absolute path)")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def acvp_dir():
+    """NIST's vectors, which are not part of the repository. .ci/run fails without them."""
+    return _folder("OTBN_PQC_ACVP_DIR", "a folder of NIST's ACVP vectors")
+
+
+@pytest.fixture(scope="session")
+def opentitan_dir():
+    return _folder("OPENTITAN_DIR", "an OpenTitan checkout")

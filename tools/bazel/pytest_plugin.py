@@ -1,0 +1,54 @@
+"""Connects pytest to Bazel: sharding, --test_filter, and otbn_sim_test's fixtures. Internal."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+import pytest
+
+from bazel import program
+from otbn_pqc.sim import Machine
+
+_COLLECTED = pytest.StashKey[bool]()
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    """Take the description of otbn_sim_test's program."""
+    parser.addoption("--otbn-program", action="append", default=[], help="set by otbn_sim_test")
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    """Tell Bazel that sharding works, and treat --test_filter as -k."""
+    if status := os.environ.get("TEST_SHARD_STATUS_FILE"):
+        Path(status).touch()
+    if keyword := os.environ.get("TESTBRIDGE_TEST_ONLY"):
+        config.option.keyword = keyword
+
+
+def pytest_itemcollected(item: pytest.Item) -> None:
+    """Note that the file has tests, even if all of them go to other shards or targets."""
+    item.config.stash[_COLLECTED] = True
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
+    """Keep this shard's cases."""
+    shard = int(os.environ.get("TEST_SHARD_INDEX", "0"))
+    shards = int(os.environ.get("TEST_TOTAL_SHARDS", "1"))
+    items[:] = items[shard::shards]
+
+
+def pytest_sessionfinish(session: pytest.Session, exitstatus: int) -> None:
+    """Let an empty shard pass. A file without tests still fails."""
+    if exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED and _COLLECTED in session.config.stash:
+        session.exitstatus = pytest.ExitCode.OK
+
+
+@pytest.fixture
+def otbn(request: pytest.FixtureRequest) -> Callable[..., Machine]:
+    """Load otbn_sim_test's program: `otbn("name", ...)` also keeps these unreferenced routines."""
+    words = request.config.getoption("--otbn-program")
+    if not words:
+        pytest.fail("the fixture `otbn` needs an otbn_sim_test with `binary`, `srcs` or `deps`")
+    options = program.parser().parse_args(words)
+    return lambda *keep: Machine(program.assemble(options, keep).image)
