@@ -1,7 +1,17 @@
 """An assembler and linker for OTBN; docs/assembler.md describes its language. Internal."""
 
+from otbn_pqc.asm.elf import load_elf
 from otbn_pqc.asm.errors import AsmError
 from otbn_pqc.asm.isa import Decoded, decode, disassemble
 from otbn_pqc.asm.program import Program, assemble, constants
 
-__all__ = ["AsmError", "Decoded", "Program", "assemble", "constants", "decode", "disassemble"]
+__all__ = [
+    "AsmError",
+    "Decoded",
+    "Program",
+    "assemble",
+    "constants",
+    "decode",
+    "disassemble",
+    "load_elf",
+]

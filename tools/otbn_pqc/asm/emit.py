@@ -29,6 +29,7 @@ from otbn_pqc.asm.source import split_arguments
 from otbn_pqc.image import DMEM_BYTES, Feature, Location
 
 _NAME = re.compile(NAME)
+_HERE = "00"  # the numeric label that stands for `.`
 
 
 def arguments(text: str, usage: str, least: int, most: int | None = None) -> tuple[str, ...]:
@@ -105,7 +106,7 @@ class Emitter:
 
     def _symbol(self, name: str) -> str:
         if name == ".":
-            return self.label("0" * 8)
+            return self.label(_HERE)
         if name[0].isdigit():
             count = self.scope.numeric.get(name[:-1], 0)
             return f"{name[:-1]}_{count + (name[-1] == 'f')}"

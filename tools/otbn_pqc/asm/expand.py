@@ -452,6 +452,7 @@ _DIRECTIVES: dict[str, Callable[[_Expander, str, Statement, _Context], None]] = 
     ".include": _Expander.include,
     ".irp": _Expander.irp,
     ".macro": _Expander.macro,
+    ".reloc": lambda *_: None,  # flat files have them for OpenTitan's linker
     ".overlay": _Expander.overlay,
     ".rept": _Expander.rept,
 }

@@ -41,12 +41,23 @@ CSRS = {
     "MAI_STATUS": 0xFCA,
 }
 WSRS = {
-    name: number
-    for number, name in enumerate(
-        ["MOD", "RND", "URND", "ACC", "KEY_S0_L", "KEY_S0_H", "KEY_S1_L", "KEY_S1_H"]
-        + ["KMAC_DATA_S0", "KMAC_DATA_S1", "MAI_RES_S0", "MAI_RES_S1"]
-        + ["MAI_IN0_S0", "MAI_IN0_S1", "MAI_IN1_S0", "MAI_IN1_S1", "URND_STATE"]
-    )
+    "MOD": 0,
+    "RND": 1,
+    "URND": 2,
+    "ACC": 3,
+    "KEY_S0_L": 4,
+    "KEY_S0_H": 5,
+    "KEY_S1_L": 6,
+    "KEY_S1_H": 7,
+    "KMAC_DATA_S0": 8,
+    "KMAC_DATA_S1": 9,
+    "MAI_RES_S0": 10,
+    "MAI_RES_S1": 11,
+    "MAI_IN0_S0": 12,
+    "MAI_IN0_S1": 13,
+    "MAI_IN1_S0": 14,
+    "MAI_IN1_S1": 15,
+    "URND_STATE": 16,
 }
 SPECIAL_NAMES = {
     "csr": {number: name for name, number in CSRS.items()},

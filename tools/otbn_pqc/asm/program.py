@@ -5,9 +5,11 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from otbn_pqc.asm.elf import image_elf
 from otbn_pqc.asm.emit import new_name
 from otbn_pqc.asm.encode import Code, encode_data
 from otbn_pqc.asm.expand import Expansion
+from otbn_pqc.asm.flat import flat_source
 from otbn_pqc.asm.link import BOUNDARIES, Layout
 from otbn_pqc.asm.model import Block, Label
 from otbn_pqc.image import SCRATCH_START, STOCK, Feature, Image, Routine, Symbol
@@ -20,6 +22,14 @@ class Program:
     image: Image
     _layout: Layout = field(repr=False, compare=False)
     _names: Mapping[Label, str] = field(repr=False, compare=False)
+
+    def flat(self) -> str:
+        """One commented source file, which OpenTitan's tools turn into the same bytes."""
+        return flat_source(self.image, self._layout, self._names)
+
+    def elf(self) -> bytes:
+        """An ELF file, which OpenTitan's simulator and load_elf read."""
+        return image_elf(self.image)
 
 
 def _unique_names(layout: Layout) -> dict[Label, str]:
