@@ -1,5 +1,8 @@
 """The errors of `MLKEM` and `MLDSA`. Internal: import them from `otbn_pqc`."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class InputError(ValueError):
     """A key, length, argument or file cannot be used. The message names the cause."""
@@ -11,3 +14,12 @@ class InvalidKeyError(InputError):
 
 class OperationError(RuntimeError):
     """OTBN did not finish an operation, for a reason other than the caller's input."""
+
+
+@contextmanager
+def located(place: object) -> Iterator[None]:
+    """Put a file, or a place in one, before the message of an `InputError`."""
+    try:
+        yield
+    except InputError as error:
+        raise type(error)(f"{place}: {error}") from None

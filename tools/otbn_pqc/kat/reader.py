@@ -3,11 +3,10 @@
 import json
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from otbn_pqc import catalog
-from otbn_pqc.errors import InputError
+from otbn_pqc.errors import InputError, located
 from otbn_pqc.files import MIB, read_limited
 from otbn_pqc.kat.cases import Case, Fields, algorithm_and_mode, parse_case
 
@@ -68,18 +67,10 @@ def _search(folder: Path) -> list[Path]:
     ]
 
 
-@contextmanager
-def _at(place: object) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{place}: {error}") from None
-
-
 def _vector_sets(file: Path) -> list[Fields]:
     """The file's JSON objects, without the protocol's `[{"acvVersion": ...}, ...]` envelope."""
     data = read_limited(file, MAX_FILE_BYTES, "a vector file")
-    with _at(file):
+    with located(file):
         if not data:
             raise InputError("no tests: the file is empty")
         try:
@@ -107,7 +98,7 @@ def _tests(vector_set: Fields) -> dict[tuple[int, int], dict[str, object]]:
     for group in vector_set.objects("testGroups"):
         group_id = group.number("tgId")
         shared = {name: value for name, value in group.members.items() if name != "tests"}
-        with _at(f"tgId {group_id}"):
+        with located(f"tgId {group_id}"):
             for test in group.objects("tests"):
                 key = (group_id, test.number("tcId"))
                 if key in tests:
@@ -134,13 +125,13 @@ def _read(file: Path) -> Iterator[Case]:
     if answers and len(answers) != len(vector_sets):
         raise InputError(f"{expected}: has {len(answers)} vector sets, not {len(vector_sets)}")
     for index, vector_set in enumerate(vector_sets):
-        with _at(file):
+        with located(file):
             algorithm, mode = algorithm_and_mode(vector_set)
             tests = _tests(vector_set)
         if answers:
-            with _at(expected):
+            with located(expected):
                 _join(tests, answers[index])
         for (group, number), test in tests.items():
-            with _at(f"{file}: tgId {group}, tcId {number}"):
+            with located(f"{file}: tgId {group}, tcId {number}"):
                 case = parse_case(file, algorithm, mode, Fields(test, "the test"))
             yield case

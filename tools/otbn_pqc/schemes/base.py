@@ -51,7 +51,7 @@ class Scheme:
         if not chosen:
             numbers = ", ".join(str(pset.number) for pset in sets)
             raise InputError(f"unknown parameter set {parameter_set!r}; choose from {numbers}")
-        self._runner = Runner(chosen[0], target)
+        self._runner = Runner(chosen[0], str(target))
 
     @classmethod
     def _on(cls: type[_Self], runner: Runner) -> _Self:
@@ -66,9 +66,9 @@ class Scheme:
     @property
     def last_run(self) -> Run:
         """The latest execution on OTBN, with its `cycles` and `instructions`."""
-        if self._runner.last_run is None:
+        if self._runner.last_result is None:
             raise OperationError("no operation has run on OTBN yet")
-        return self._runner.last_run
+        return self._runner.last_result.run
 
     def _exact(self, symbol: str, value: Bytes) -> bytes:
         """An argument of fixed length."""

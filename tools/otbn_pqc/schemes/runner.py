@@ -59,7 +59,7 @@ class Runner:
         self.images = dict(images or {})
         self.run_options = dict(run_options or {})
         self.machine_options = machine_options
-        self.last_run: Run | None = None
+        self.last_result: Result | None = None
 
     def image(self, operation: str) -> Image:
         return self.images.get(operation) or catalog.image(self.target, self.pset, operation)
@@ -79,16 +79,16 @@ class Runner:
     def execute(self, machine: Machine, operation: str) -> Result:
         """Run a machine whose inputs are in place. A value drawn from RND is an output too."""
         mode = _word(machine, "mode")
-        self.last_run = run = machine.run(**self.run_options)
+        run = machine.run(**self.run_options)
         code = _word(machine, "status")
         status = status_names(self.target, self.pset).get(code, hex(code))
-        if status != "OK":
-            return Result(status, {}, run)
         interface = OPERATIONS[self.pset.scheme][operation]
         drawn = (interface.random,) if interface.random and mode & MODE_RND else ()
         size = sizes(self.pset)
-        outputs = {name: machine.read(name, size[name]) for name in interface.outputs + drawn}
-        return Result(status, outputs, run)
+        names = interface.outputs + drawn if status == "OK" else ()
+        outputs = {name: machine.read(name, size[name]) for name in names}
+        self.last_result = Result(status, outputs, run)
+        return self.last_result
 
     def run(self, operation: str, inputs: Inputs, mode: int = 0) -> Result:
         """One operation on a new machine."""
