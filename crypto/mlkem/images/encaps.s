@@ -1,0 +1,27 @@
+/* ML-KEM encapsulation: ek, m -> ct, ss. */
+
+.include "registers.inc"
+.include "status.inc"
+.include "params.inc"
+
+.section .text.start
+  li        x10, MODE_RND
+  jal       x1, image_enter
+  bne       failure, x0, done
+  li        x10, m
+  li        x11, M_BYTES / WORD_BYTES
+  jal       x1, image_draw_random
+  jal       x1, mlkem_encaps
+done:
+  jal       x1, image_exit
+  ecall
+
+.section .bss
+.globl ek
+.buffer ek, EK_BYTES
+.globl m
+.buffer m, M_BYTES
+.globl ct
+.buffer ct, CT_BYTES
+.globl ss
+.buffer ss, SS_BYTES

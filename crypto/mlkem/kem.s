@@ -1,0 +1,180 @@
+/* ML-KEM (FIPS 203, Sections 6 and 7), on the buffers that the files in images/ declare. */
+
+.include "hash.inc"
+.include "status.inc"
+.include "params.inc"
+
+.macro copy source, destination, bytes
+  li        x10, \source
+  li        x11, \destination
+  li        x12, (\bytes) / WORD_BYTES
+  jal       x1, copy_words
+.endm
+
+/* FG0.Z = (left == right) */
+.macro compare left, right, bytes
+  li        x10, \left
+  li        x11, \right
+  li        x12, (\bytes) / WORD_BYTES
+  jal       x1, compare_words
+.endm
+
+/* Store the output of the hash that was started last. */
+.macro digest out, bytes
+  li        x10, \out
+  li        x11, (\bytes) / WORD_BYTES
+  jal       x1, hash_digest
+.endm
+
+/* g_output = (K, r) = G(message || key_hash) */
+.macro derive_key message, key_hash
+  li        x10, \message
+  li        x12, \key_hash
+  jal       x1, mlkem_g_start
+  digest    g_output, 2 * SYMBOL_BYTES
+.endm
+
+/* out = K-PKE.Encrypt((t, rho), message, r) */
+.macro encrypt t, rho, message, out
+  li        x18, \rho
+  li        x19, g_output + SYMBOL_BYTES
+  li        x20, \t
+  li        x21, \message
+  li        x22, \out
+  jal       x1, pke_encrypt
+.endm
+
+/**
+ * ML-KEM.KeyGen_internal (FIPS 203, Algorithm 16).
+ *
+ * @param[in]  seed: bytes[SEED_BYTES], secret
+ * @param[out] ek: bytes[EK_BYTES], secret
+ * @param[out] dk: bytes[DK_BYTES], secret
+ * @category control
+ * clobbered registers: x2 to x21, w0 to w28, ACC, MOD
+ * clobbered flag groups: FG0
+ */
+.routine mlkem_keygen
+  jal       x1, mlkem_init
+  li        x10, seed
+  li        x20, ek
+  li        x21, dk
+  jal       x1, pke_keygen
+
+  li        x10, ek
+  jal       x1, mlkem_h_start
+  copy      ek, dk + DK_EK, EK_BYTES
+  digest    dk + DK_HASH, SYMBOL_BYTES
+  copy      seed + SYMBOL_BYTES, dk + DK_Z, SYMBOL_BYTES
+  ret
+.endroutine
+
+/**
+ * The modulus check and ML-KEM.Encaps_internal (FIPS 203, Section 7.2 and Algorithm 17).
+ *
+ * @param[in]  ek: bytes[EK_BYTES], public
+ * @param[in]  m: bytes[M_BYTES], secret
+ * @param[out] ct: bytes[CT_BYTES], secret
+ * @param[out] ss: bytes[SS_BYTES], secret
+ * @uses key_hash, g_output
+ * @category control
+ * clobbered registers: x2 to x22, w0 to w28, ACC, MOD
+ * clobbered flag groups: FG0
+ */
+.routine mlkem_encaps
+  .alias valid, x11
+
+  li        x10, ek
+  jal       x1, mlkem_h_start
+  jal       x1, mlkem_init
+  li        x10, ek
+  jal       x1, mlkem_check_modulus
+  beq       valid, x0, refuse
+  digest    key_hash, SYMBOL_BYTES
+
+  derive_key m, key_hash
+  encrypt   ek, ek + EK_RHO, m, ct
+  copy      g_output, ss, SS_BYTES
+  ret
+
+refuse:
+  li        x10, STATUS_BAD_EK
+  jal       x1, image_fail
+  ret
+.endroutine
+
+/**
+ * The hash check and ML-KEM.Decaps_internal (FIPS 203, Section 7.3 and Algorithm 18).
+ *
+ * @param[in]  dk: bytes[DK_BYTES], secret
+ * @param[in]  ct: bytes[CT_BYTES], public
+ * @param[out] ss: bytes[SS_BYTES], secret
+ * @uses key_hash, public_rho, decrypted, reencrypted, g_output
+ * @category control
+ * clobbered registers: x2 to x22, w0 to w28, ACC, MOD
+ * clobbered flag groups: FG0
+ */
+.routine mlkem_decaps
+  .alias verdict, w0
+  .alias accepted_key, w1
+  .alias rejection_key, w2
+
+  li        x10, dk + DK_EK
+  jal       x1, mlkem_h_start
+  jal       x1, mlkem_init
+  li        x2, w0
+  bn.lid    x2, dk + DK_EK + EK_RHO(x0)
+  .declassify w0, "rho is part of the encapsulation key"
+  li        x3, public_rho
+  bn.sid    x2, 0(x3)
+  digest    key_hash, SYMBOL_BYTES
+
+  compare   key_hash, dk + DK_HASH, SYMBOL_BYTES
+  bn.not    verdict, wzero, FG1
+  bn.sel    verdict, wzero, verdict, FG0.Z
+  .declassify verdict, "the status tells whether dk passed the hash check"
+  bn.cmp    verdict, wzero
+  csrrs     x2, FG0, x0
+  andi      x2, x2, 8  /* Z */
+  beq       x2, x0, refuse
+
+  /* Start J(z || c). Decryption does not hash, so its output can wait. */
+  hash_begin SHAKE256
+  li        x10, dk + DK_Z
+  li        x11, 1
+  jal       x1, hash_absorb
+  li        x10, ct
+  li        x11, CT_BYTES / WORD_BYTES
+  jal       x1, hash_absorb
+  hash_last wzero, 0
+
+  li        x20, dk
+  li        x21, decrypted
+  li        x22, ct
+  jal       x1, pke_decrypt
+  digest    ss, SS_BYTES
+
+  derive_key decrypted, key_hash
+  encrypt   dk + DK_EK, public_rho, decrypted, reencrypted
+
+  /* Implicit rejection: ss keeps J(z || c) unless the ciphertexts are equal. */
+  compare   ct, reencrypted, CT_BYTES
+  li        x2, accepted_key
+  li        x3, g_output
+  bn.lid    x2++, 0(x3)
+  bn.lid    x2, ss(x0)
+  bn.sel    w0, accepted_key, rejection_key, FG0.Z
+  bn.sid    x0, ss(x0)
+  ret
+
+refuse:
+  li        x10, STATUS_BAD_DK
+  jal       x1, image_fail
+  ret
+.endroutine
+
+.section .scratchpad
+.buffer key_hash, SYMBOL_BYTES
+.buffer public_rho, SYMBOL_BYTES
+.buffer decrypted, M_BYTES
+.buffer reencrypted, CT_BYTES
