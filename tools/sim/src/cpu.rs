@@ -1,0 +1,258 @@
+//! The state of OTBN, and the loop that runs it.
+
+use crate::decode::{Kind, Op};
+use crate::dmem::Dmem;
+use crate::fault::{Fallible, bits, fault};
+use crate::kmac::{Kmac, Timing};
+use crate::observer::Observer;
+use crate::program::{IMEM_WORDS, Program};
+use crate::random::{Prng, Rnd};
+use crate::wide::Wide;
+
+const STACK_DEPTH: usize = 8;
+/// The return address of a routine that the host called. It lies outside IMEM.
+const HOST_RETURN: u32 = 0xffff_fffc;
+
+/// The bits of a flag group.
+pub mod flag {
+    pub const C: u8 = 1;
+    pub const M: u8 = 2;
+    pub const L: u8 = 4;
+    pub const Z: u8 = 8;
+}
+
+#[derive(Clone, Copy)]
+pub struct Config {
+    pub seed: u64,
+    /// Zeroed registers, and the fixed RND values and key of OpenTitan's standalone simulator.
+    pub iss_defaults: bool,
+    pub wfi_enabled: bool,
+    pub rnd_delay: u32,
+    pub kmac: Timing,
+}
+
+/// Why a run without a fault stopped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stop {
+    Ecall,
+    Return,
+    Wfi,
+    Breakpoint,
+    CycleLimit,
+}
+
+/// Where an instruction sends control.
+pub(crate) enum Flow {
+    Next,
+    Jump(usize),
+    Stop(Stop),
+}
+
+#[derive(Clone)]
+pub struct Loop {
+    first: usize,
+    last: usize,
+    iterations: u32,
+}
+
+#[derive(Clone)]
+pub struct Cpu {
+    /// `x[1]` holds the top of the call stack only while an instruction uses it.
+    pub x: [u32; 32],
+    pub w: [Wide; 32],
+    pub flags: [u8; 2],
+    pub acc: Wide,
+    pub modulus: Wide,
+    pub pc: usize,
+    pub calls: Vec<u32>,
+    pub loops: Vec<Loop>,
+    pub dmem: Dmem,
+    pub kmac: Kmac,
+    pub rnd: Rnd,
+    /// The cycle in which the next instruction starts, and the instructions before it.
+    pub cycle: u64,
+    pub retired: u64,
+    pub(crate) config: Config,
+    pub(crate) urnd: Prng,
+    /// The last instruction of the innermost loop, or no address at all.
+    loop_end: usize,
+    called_by_host: bool,
+}
+
+impl Cpu {
+    pub fn new(config: Config) -> Self {
+        let mut seeds = Prng(config.seed);
+        let mut cpu = Self {
+            x: [0; 32],
+            w: [Wide::ZERO; 32],
+            flags: [0; 2],
+            acc: Wide::ZERO,
+            modulus: Wide::ZERO,
+            pc: 0,
+            calls: Vec::with_capacity(STACK_DEPTH),
+            loops: Vec::with_capacity(STACK_DEPTH),
+            dmem: Dmem::default(),
+            kmac: Kmac::new(config.kmac, Prng(seeds.draw())),
+            rnd: Rnd::new(Prng(seeds.draw()), config.rnd_delay, config.iss_defaults),
+            cycle: 0,
+            retired: 0,
+            config,
+            urnd: Prng(seeds.draw()),
+            loop_end: usize::MAX,
+            called_by_host: false,
+        };
+        cpu.start(0);
+        cpu
+    }
+
+    /// Begin an execution at `pc`. Only DMEM and KMAC's unread shares are left from the last one.
+    pub fn start(&mut self, pc: usize) {
+        if self.config.iss_defaults {
+            (self.x, self.w) = ([0; 32], [Wide::ZERO; 32]);
+        } else {
+            self.x[2..].fill_with(|| self.urnd.draw() as u32);
+            self.w.fill_with(|| self.urnd.wide());
+        }
+        (self.flags, self.acc, self.modulus) = ([0; 2], Wide::ZERO, Wide::ZERO);
+        self.kmac.restart(self.cycle);
+        self.rnd.restart();
+        (self.cycle, self.retired) = (0, 0);
+        self.jump_with_empty_stacks(pc);
+        self.called_by_host = false;
+    }
+
+    /// Enter the routine at `pc`. As on the hardware, that takes one entry of the call stack.
+    pub fn call(&mut self, pc: usize) {
+        self.jump_with_empty_stacks(pc);
+        self.calls.push(HOST_RETURN);
+        self.called_by_host = true;
+    }
+
+    fn jump_with_empty_stacks(&mut self, pc: usize) {
+        self.pc = pc;
+        self.calls.clear();
+        self.loops.clear();
+        self.loop_end = usize::MAX;
+    }
+
+    /// A 32-bit register, without popping the call stack.
+    pub fn peek_x(&self, index: usize) -> u32 {
+        match index {
+            1 => self.calls.last().copied().unwrap_or(0),
+            _ => self.x[index],
+        }
+    }
+
+    /// Run until the program stops or the clock reaches `limit`. After a fault or `ecall`, `pc`
+    /// is that of the last instruction; after any other stop, the run can be resumed.
+    pub fn run(
+        &mut self,
+        program: &Program,
+        limit: u64,
+        observer: &mut impl Observer,
+    ) -> Fallible<Stop> {
+        while self.cycle < limit {
+            let (pc, started) = (self.pc, self.cycle);
+            if observer.pauses_at(pc) {
+                return Ok(Stop::Breakpoint);
+            }
+            observer.before(self, program);
+            let stop = self.step(&program.ops[pc], program)?;
+            observer.after(self, program, pc, self.cycle - started);
+            if let Some(stop) = stop {
+                return Ok(stop);
+            }
+        }
+        Ok(Stop::CycleLimit)
+    }
+
+    #[inline(always)]
+    fn step(&mut self, op: &Op, program: &Program) -> Fallible<Option<Stop>> {
+        let ends_loop = self.pc == self.loop_end;
+        let uses_stacks = op.pops | op.pushes | ends_loop;
+        if uses_stacks {
+            self.check_stacks(op, ends_loop)?;
+            self.x[1] = self.peek_x(1);
+        }
+        let flow = self.execute(op, program.features)?;
+        self.x[0] = 0;
+        self.cycle += u64::from(op.cycles);
+        self.retired += 1;
+
+        let (mut next, stop) = match flow {
+            Flow::Next => (self.pc + 1, None),
+            Flow::Jump(target) => (target, None),
+            Flow::Stop(Stop::Wfi) => (self.pc + 1, Some(Stop::Wfi)),
+            Flow::Stop(stop) => (self.pc, Some(stop)),
+        };
+        if uses_stacks {
+            if op.pops {
+                self.calls.pop();
+            }
+            if op.pushes {
+                self.calls.push(self.x[1]);
+            }
+            if ends_loop && op.kind != Kind::Ecall {
+                next = self.iterate().unwrap_or(next);
+            }
+        }
+        self.pc = next;
+        Ok(stop)
+    }
+
+    #[inline(always)]
+    fn check_stacks(&self, op: &Op, ends_loop: bool) -> Fallible<()> {
+        let misplaced = ends_loop && op.steers();
+        let loop_bit = if misplaced { bits::LOOP } else { 0 };
+        if op.pops && self.calls.is_empty() {
+            fault(bits::CALL_STACK | loop_bit, "the call stack is empty")
+        } else if op.pushes && !op.pops && self.calls.len() == STACK_DEPTH {
+            fault(bits::CALL_STACK | loop_bit, "the call stack is full")
+        } else if misplaced {
+            fault(bits::LOOP, "a loop ends on a branch, jump or loop")
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Finish an iteration; returns where the next one starts, if there is one.
+    #[inline(always)]
+    fn iterate(&mut self) -> Option<usize> {
+        let innermost = self.loops.last_mut()?;
+        innermost.iterations -= 1;
+        if innermost.iterations != 0 {
+            return Some(innermost.first);
+        }
+        self.loops.pop();
+        self.loop_end = self.loops.last().map_or(usize::MAX, |outer| outer.last);
+        None
+    }
+
+    pub(crate) fn begin_loop(&mut self, iterations: u32, body_size: u32) -> Fallible<()> {
+        if iterations == 0 {
+            return fault(bits::LOOP, "a loop of zero iterations");
+        }
+        if self.loops.len() == STACK_DEPTH {
+            return fault(bits::LOOP, "the loop stack is full");
+        }
+        self.loop_end = self.pc + body_size as usize;
+        self.loops.push(Loop {
+            first: self.pc + 1,
+            last: self.loop_end,
+            iterations,
+        });
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub(crate) fn jump(&self, address: u32) -> Fallible<Flow> {
+        if address.is_multiple_of(4) && (address as usize) < 4 * IMEM_WORDS {
+            Ok(Flow::Jump(address as usize / 4))
+        } else if address == HOST_RETURN && self.called_by_host {
+            Ok(Flow::Stop(Stop::Return))
+        } else {
+            let message = format!("jump to {address:#x}, which is no instruction address");
+            fault(bits::BAD_INSN_ADDR, message)
+        }
+    }
+}

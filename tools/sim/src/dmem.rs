@@ -1,0 +1,100 @@
+//! Data memory, which knows the 32-bit words that were never written.
+
+use crate::fault::{Fallible, bits, fault};
+use crate::wide::Wide;
+
+pub const DMEM_BYTES: usize = 32 * 1024;
+pub const ROWS: usize = DMEM_BYTES / 32;
+
+#[derive(Clone)]
+pub struct Dmem {
+    rows: Box<[Wide; ROWS]>,
+    /// For each row, one bit for each of its words that has good integrity bits.
+    valid: Box<[u8; ROWS]>,
+}
+
+/// An address that was checked for range and alignment.
+#[derive(Clone, Copy)]
+pub struct Address(usize);
+
+impl Address {
+    #[inline(always)]
+    pub fn new(address: u32, bytes: u32) -> Fallible<Self> {
+        if address as usize >= DMEM_BYTES || !address.is_multiple_of(bytes) {
+            return Self::refuse(address, bytes);
+        }
+        Ok(Self(address as usize))
+    }
+
+    #[cold]
+    fn refuse(address: u32, bytes: u32) -> Fallible<Self> {
+        let message = if address as usize >= DMEM_BYTES {
+            format!("address {address:#x} is outside DMEM")
+        } else {
+            format!("address {address:#x} is not a multiple of {bytes}")
+        };
+        fault(bits::BAD_DATA_ADDR, message)
+    }
+
+    pub fn row(self) -> usize {
+        self.0 / 32 % ROWS
+    }
+
+    pub fn word(self) -> usize {
+        self.0 / 4 % 8
+    }
+}
+
+impl Default for Dmem {
+    fn default() -> Self {
+        Self {
+            rows: Box::new([Wide::ZERO; ROWS]),
+            valid: Box::new([0; ROWS]),
+        }
+    }
+}
+
+impl Dmem {
+    pub fn is_valid(&self, at: Address) -> bool {
+        self.valid[at.row()] >> at.word() & 1 != 0
+    }
+
+    pub fn invalidate(&mut self, at: Address) {
+        self.rows[at.row()].set_word(at.word(), 0);
+        self.valid[at.row()] &= !(1 << at.word());
+    }
+
+    #[inline(always)]
+    pub fn load_word(&self, at: Address) -> Fallible<u32> {
+        if !self.is_valid(at) {
+            return unwritten(at.0);
+        }
+        Ok((self.rows[at.row()].0[at.word() / 2] >> (at.word() % 2 * 32)) as u32)
+    }
+
+    #[inline(always)]
+    pub fn store_word(&mut self, at: Address, value: u32) {
+        self.rows[at.row()].set_word(at.word(), value);
+        self.valid[at.row()] |= 1 << at.word();
+    }
+
+    #[inline(always)]
+    pub fn load_row(&self, at: Address) -> Fallible<&Wide> {
+        match self.valid[at.row()] {
+            u8::MAX => Ok(&self.rows[at.row()]),
+            valid => unwritten(at.0 + 4 * valid.trailing_ones() as usize),
+        }
+    }
+
+    #[inline(always)]
+    pub fn store_row(&mut self, at: Address, value: Wide) {
+        self.rows[at.row()] = value;
+        self.valid[at.row()] = u8::MAX;
+    }
+}
+
+#[cold]
+fn unwritten<T>(address: usize) -> Fallible<T> {
+    let message = format!("read of the unwritten DMEM word at {address:#x}");
+    fault(bits::DMEM_INTG_VIOLATION, message)
+}

@@ -1,0 +1,21 @@
+//! A cycle-accurate simulator of OTBN and its KMAC interface. Internal.
+//!
+//! [`program::Program`] decodes IMEM once. [`cpu::Cpu`] then runs whole instructions and adds
+//! their costs to a clock; KMAC and RND catch up with that clock only when an instruction touches
+//! them. Whatever watches a run is an [`observer::Observer`], so a plain run pays for none of it.
+
+pub mod cpu;
+pub mod decode;
+pub mod dmem;
+mod execute;
+pub mod fault;
+pub mod kmac;
+pub mod observer;
+pub mod profile;
+pub mod program;
+#[cfg(feature = "python")]
+mod python;
+pub mod random;
+pub mod special;
+pub mod vector;
+pub mod wide;
