@@ -55,6 +55,7 @@ class Routine:
     header: str = ""  # the /** ... */ comment before it
     location: Location | None = None
     constants: Mapping[str, int] = field(default_factory=dict)  # the .equ names in scope
+    references: frozenset[str] = frozenset()  # the routines, tables and buffers that it names
 
 
 @dataclass(frozen=True)

@@ -110,10 +110,11 @@ class Layout:
                 raise AsmError(f"{name} is not defined", value.location)
             yield name, found
 
-    def base(self, value: Value) -> Label | None:
-        """The one label that a value is computed from, if there is just one."""
+    def labels(self, values: Iterable[Value]) -> set[Label]:
+        """The labels that some values are computed from."""
         labels: set[Label] = set()
-        seen, waiting = {value}, [value]
+        waiting = list(values)
+        seen = set(waiting)
         while waiting:
             if isinstance(current := waiting.pop(), Deferred):
                 for _, found in self.references(current):
@@ -122,6 +123,11 @@ class Layout:
                     elif found not in seen:
                         seen.add(found)
                         waiting.append(found)
+        return labels
+
+    def base(self, value: Value) -> Label | None:
+        """The one label that a value is computed from, if there is just one."""
+        labels = self.labels([value])
         return labels.pop() if len(labels) == 1 else None
 
     def value(self, value: Label | Value, depth: int = 0) -> int:
@@ -172,12 +178,9 @@ class Layout:
     def _check_assertions(self) -> None:
         """An .assert keeps nothing, so one about something that was dropped does not apply."""
         for condition, message in self.program.assertions:
-            labels = [found for _, found in self.references(condition) if isinstance(found, Label)]
-            if all(map(self._is_placed, labels)) and not self.value(condition):
+            applies = all(label.address >= 0 for label in self.labels([condition]))
+            if applies and not self.value(condition):
                 raise AsmError(message, condition.location)
-
-    def _is_placed(self, label: Label) -> bool:
-        return label.address >= 0
 
     # Addresses
 

@@ -75,10 +75,15 @@ def _symbols(layout: Layout, names: Mapping[Label, str]) -> dict[str, Symbol]:
     return symbols
 
 
-def _routine(block: Block) -> Routine:
+def _routine(layout: Layout, block: Block) -> Routine:
     header = block.header if block.header.startswith("/**") else ""
-    values = block.scope.constants()
-    return Routine(block.name, block.address, block.size, header, block.location, values)
+    shared = layout.program.shared
+    references = [label for label in layout.labels(block.needs) if shared.get(label.name) is label]
+    return Routine(
+        *(block.name, block.address, block.size, header, block.location),
+        constants=block.scope.constants(),
+        references=frozenset(label.name for label in references),
+    )
 
 
 def _expansion(
@@ -129,7 +134,7 @@ def assemble(
         scratch_size=layout.scratch_size,
         features=frozenset(features),
         symbols=_symbols(layout, names),
-        routines=tuple(_routine(block) for block in layout.blocks if block.kind == "routine"),
+        routines=tuple(_routine(layout, b) for b in layout.blocks if b.kind == "routine"),
         locations=tuple(code.locations),
         declassifications=tuple(code.declassifications),
     )

@@ -1,0 +1,1 @@
+"""Checks by machine of what the assembly promises. Internal."""

@@ -1,0 +1,18 @@
+"""What a checker reports. Internal."""
+
+from dataclasses import dataclass
+
+from otbn_pqc.image import Location
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A broken promise, and the source line that breaks it."""
+
+    checker: str
+    location: Location | None
+    message: str
+
+    def __str__(self) -> str:
+        place = f"{self.location}: " if self.location else ""
+        return f"{place}{self.message} [{self.checker}]"

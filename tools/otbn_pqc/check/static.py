@@ -1,0 +1,95 @@
+"""The checks that need no run: headers, clobber lists, register use and stacks. Internal."""
+
+from collections.abc import Iterator
+from pathlib import PurePath
+
+from otbn_pqc import catalog
+from otbn_pqc.catalog import ParameterSet
+from otbn_pqc.check.contracts import (
+    FLAG_GROUPS,
+    UNLISTED,
+    Contract,
+    ContractError,
+    format_registers,
+    parse_contract,
+)
+from otbn_pqc.check.finding import Finding
+from otbn_pqc.check.static_effects import Effect, Effects, written_x
+from otbn_pqc.check.static_flow import Body, Flow, Problem, x_fields
+from otbn_pqc.image import Image, Location
+
+NAME = "static"
+
+_SCHEME_REGISTERS = range(18, 28)
+_HASH_REGISTERS = range(28, 31)
+_SCHEME_FOLDERS = {"images", *(pset.scheme for pset in catalog.SETS.values())}
+
+
+def _is_scheme_code(location: Location | None) -> bool:
+    return location is not None and PurePath(location.file).parent.name in _SCHEME_FOLDERS
+
+
+def _is_hash_code(location: Location | None) -> bool:
+    """Whether a line is in hash/ or in the folder of one of its back ends."""
+    return location is not None and "hash" in PurePath(location.file).parts[-3:-1]
+
+
+def _convention(flow: Flow, body: Body, effect: Effect) -> Iterator[Problem]:
+    """The rules in crypto/common/registers.inc."""
+    name, home = body.routine.name, body.routine.location
+    is_kernel = not _is_scheme_code(home)
+    for address, instruction in body.code.items():
+        used = [instruction.fields[field] for field in x_fields(instruction)]
+        for number in used:
+            if number in _HASH_REGISTERS and not _is_hash_code(flow.location(address)):
+                yield flow.location(address), f"x{number} belongs to the hash back end"
+        for number in written_x(instruction) if is_kernel and used else ():
+            if number in _SCHEME_REGISTERS:
+                yield flow.location(address), f"x{number} belongs to scheme code, not to {name}"
+    # A callee that changes w31 has its own finding.
+    if (address := effect.changes.get("w31", -1)) >= 0 and address not in body.calls:
+        yield flow.location(address), f"{name} changes w31, which must stay zero"
+
+
+def _clobbers(flow: Flow, contract: Contract, effect: Effect) -> Iterator[Problem]:
+    true = effect.changes.keys() - UNLISTED - contract.results - {"w31"}
+    missing = true - contract.clobbers
+    if missing and effect.exit is not None:
+        flags = true & set(FLAG_GROUPS)
+        yield (
+            flow.location(min(effect.changes[name] for name in missing)),
+            f"the header of {contract.routine.name} leaves out {format_registers(missing)}; the"
+            f" true lists are 'clobbered registers: {format_registers(true - flags)}' and"
+            f" 'clobbered flag groups: {format_registers(flags)}'",
+        )
+
+
+def _problems(image: Image) -> Iterator[Problem]:
+    contracts = {}
+    for routine in image.routines:
+        try:
+            contracts[routine.name] = parse_contract(routine)
+        except ContractError as error:
+            yield error.location, error.message
+    flow = Flow(image)
+    if flow.problems:
+        yield from flow.problems
+        return
+    yield from flow.overflows()
+    effects = Effects(flow, contracts)
+    for body in flow.bodies.values():
+        yield from _convention(flow, body, effects.of(body))
+        if contract := contracts.get(body.routine.name):
+            yield from _clobbers(flow, contract, effects.of(body))
+    yield from effects.problems
+
+
+def check_image(image: Image) -> list[Finding]:
+    """Check an image that was assembled from sources."""
+    return [Finding(NAME, *problem) for problem in dict.fromkeys(_problems(image))]
+
+
+def check(target: str, pset: ParameterSet) -> Iterator[Finding]:
+    """Check the images of a parameter set."""
+    for operation in pset.operations:
+        yield from check_image(catalog.image(target, pset, operation))
