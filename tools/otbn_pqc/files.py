@@ -29,7 +29,9 @@ class Output:
     secret: bool = False
 
 
-def check_destinations(paths: Sequence[Path], *, overwrite: bool) -> None:
+def check_destinations(
+    paths: Sequence[Path], *, overwrite: bool, inputs: Sequence[Path] = ()
+) -> None:
     """Refuse paths that `write_all` could not or should not write."""
     if len({os.path.realpath(path) for path in paths}) < len(paths):
         raise InputError(f"two outputs name the same file: {', '.join(map(str, paths))}")
@@ -38,6 +40,8 @@ def check_destinations(paths: Sequence[Path], *, overwrite: bool) -> None:
             raise InputError(f"{path}: the folder {path.parent} does not exist")
         if path.is_symlink() or (path.exists() and not path.is_file()):
             raise InputError(f"{path}: exists and is not a regular file")
+        if path.exists() and any(path.samefile(source) for source in inputs):
+            raise InputError(f"{path}: is both an input and an output")
         if path.exists() and not overwrite:
             raise InputError(f"{path}: already exists; give --force to overwrite it")
 

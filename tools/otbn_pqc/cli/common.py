@@ -18,7 +18,7 @@ _Item = TypeVar("_Item")
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
 
-class SetType(click.ParamType):
+class SetType(click.ParamType[ParameterSet]):
     """A parameter set, such as ML-KEM-768 or mlkem768."""
 
     name = "set"
