@@ -1,0 +1,23 @@
+/* How many entries of the matrix A signing keeps between attempts: as many as DMEM has room for.
+ *
+ * The sums follow the map in images/sign.s. If they fall short, the assembler refuses the image.
+ */
+
+.include "backend.inc"
+.include "hash.inc"
+.include "status.inc"
+
+.equ HALF_DMEM_BYTES, 0x4000
+
+/* The tables and small buffers of the code that all back ends share. */
+.equ SHARED_DATA_BYTES, 28 * WORD_BYTES
+
+.equ SIGN_INTERFACE_BYTES, SK_BYTES + SEED_BYTES + MSG_MAX_BYTES + DIGEST_BYTES + 3 * WORD_BYTES + ALIGNED_SIG_BYTES
+.equ SIGN_SCRATCH_BYTES, (K + 2) * POLY_BYTES + (L + K) * SECRET_BYTES + SEED_BYTES + 2 * DIGEST_BYTES
+
+.equ FREE_LOW_BYTES, HALF_DMEM_BYTES - SIGN_INTERFACE_BYTES - SHARED_DATA_BYTES - BACKEND_DATA_BYTES - HASH_DATA_BYTES
+.equ FREE_HIGH_BYTES, HALF_DMEM_BYTES - SIGN_SCRATCH_BYTES - BACKEND_SCRATCH_BYTES - HASH_SCRATCH_BYTES
+
+.equ CACHE_HIGH_ENTRIES, min(K * L, FREE_HIGH_BYTES / CACHE_ENTRY_BYTES)
+.equ CACHE_LOW_ENTRIES, min(K * L - CACHE_HIGH_ENTRIES, max(0, FREE_LOW_BYTES / CACHE_ENTRY_BYTES))
+.equ CACHE_ENTRIES, CACHE_HIGH_ENTRIES + CACHE_LOW_ENTRIES

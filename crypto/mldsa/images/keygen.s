@@ -1,0 +1,42 @@
+/* The ML-DSA key generation image: `seed` in, `pk` and `sk` out. */
+
+.include "backend.inc"
+.include "status.inc"
+
+.section .text.start
+
+/**
+ * Entry point.
+ *
+ * @uses all
+ * @category control
+ * clobbered registers: x2 to x22, w0 to w28, w31, ACC, MOD
+ * clobbered flag groups: FG0
+ */
+.routine start
+  li        x10, MODE_RND
+  jal       x1, image_enter
+  bne       failure, x0, done
+  la        x10, seed
+  li        x11, SEED_BYTES / WORD_BYTES
+  jal       x1, image_draw_random
+  jal       x1, mldsa_init
+  jal       x1, mldsa_keygen
+done:
+  jal       x1, image_exit
+  ecall
+.endroutine
+
+.section .bss
+.globl seed
+.buffer seed, SEED_BYTES
+.globl pk
+.buffer pk, PK_BYTES
+.globl sk
+.buffer sk, SK_BYTES
+.buffer seeds, 2 * SEED_BYTES + DIGEST_BYTES  /* rho, rho' and K */
+
+.section .scratchpad
+.buffer s_nibbles, NIBBLES_BYTES
+.buffer v_poly, POLY_BYTES
+.buffer w_vector, K * POLY_BYTES

@@ -1,0 +1,57 @@
+/* The ML-DSA signing image: `sk`, `rnd`, and `msg` with `msg_len` or `mu` in, `sig` out. */
+
+.include "backend.inc"
+.include "status.inc"
+
+.section .text.start
+
+/**
+ * Entry point.
+ *
+ * @uses all
+ * @category control
+ * clobbered registers: x2 to x24, w0 to w28, w31, ACC, MOD
+ * clobbered flag groups: FG0
+ */
+.routine start
+  li        x10, MODE_MU | MODE_RND
+  jal       x1, image_enter
+  bne       failure, x0, done
+  la        x10, rnd
+  li        x11, SEED_BYTES / WORD_BYTES
+  jal       x1, image_draw_random
+  jal       x1, mldsa_init
+  jal       x1, mldsa_sign
+done:
+  jal       x1, image_exit
+  ecall
+.endroutine
+
+/* cache.inc adds these up, and gives what is left to the matrix cache. */
+.section .bss
+.globl sk
+.buffer sk, SK_BYTES
+.globl rnd
+.buffer rnd, SEED_BYTES
+.globl msg
+.buffer msg, MSG_MAX_BYTES
+.globl msg_len
+.buffer msg_len, 4
+.globl mu
+.buffer mu, DIGEST_BYTES
+.globl sig
+.buffer sig, SIG_BYTES
+
+.section .scratchpad
+.buffer rho, SEED_BYTES
+.buffer representative, DIGEST_BYTES
+.buffer mask_seed, DIGEST_BYTES
+.buffer secrets, (L + K) * SECRET_BYTES
+.buffer v_poly, POLY_BYTES
+.buffer c_poly, POLY_BYTES
+.buffer w_vector, K * POLY_BYTES
+
+/* From the challenge to the bound on z. */
+.overlay c_nibbles, c_poly, NIBBLES_BYTES
+.overlay c_factor, c_poly + NIBBLES_BYTES, CHALLENGE_BYTES
+.overlay cs_product, c_poly + NIBBLES_BYTES + CHALLENGE_BYTES, PRODUCT_BYTES

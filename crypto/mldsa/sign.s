@@ -1,0 +1,286 @@
+/* Signing. images/sign.s has the buffers. */
+
+.include "backend.inc"
+.include "hash.inc"
+.include "status.inc"
+
+.alias kappa, x18
+.alias index, x19
+.alias row, x20       /* in w_vector */
+.alias z_row, x21     /* in sig: first y, then z */
+.alias key_row, x22   /* in secrets, or in the t0 of sk */
+.alias hint_row, x23
+.alias cached, x24    /* whether an earlier attempt has filled the matrix cache */
+.alias rejected, x10
+
+/**
+ * ML-DSA.Sign_internal (FIPS 204, Algorithm 7). On failure it sets `failure`.
+ *
+ * It reads either `mu`, or `msg` and `msg_len`, as `mode` says.
+ *
+ * @param[in]  sk: bytes[SK_BYTES], secret
+ * @param[in]  rnd: bytes[SEED_BYTES], secret
+ * @param[in]  mode: bytes[4], public
+ * @uses sig, mu, msg, msg_len, rho, representative, mask_seed, secrets, v_poly, c_poly, w_vector
+ * @category control
+ * clobbered registers: x2 to x24, w0 to w28, ACC
+ * clobbered flag groups: FG0
+ */
+.routine mldsa_sign
+  /* skDecode. t0 stays encoded until an attempt gets as far as the hints. */
+  li        x2, w0
+  bn.lid    x2, sk + SK_RHO(x0)
+  .declassify w0, "rho is part of the public key"
+  la        x3, rho
+  bn.sid    x2, 0(x3)
+  la        x10, sk + SK_S1
+  la        x11, secrets
+  jal       x1, secrets_decode
+  bne       rejected, x0, bad_key
+
+  jal       x1, take_external_mu
+  bne       x10, x0, have_mu
+  la        x12, sk + SK_TR
+  jal       x1, hash_message
+  bne       failure, x0, done
+have_mu:
+
+  /* rho'' = H(K || rnd || mu, 64) */
+  hash_begin SHAKE256
+  la        x10, sk + SK_KEY
+  li        x11, 1
+  jal       x1, hash_absorb
+  la        x10, rnd
+  jal       x1, hash_absorb
+  la        x10, representative
+  li        x11, DIGEST_BYTES
+  jal       x1, hash_absorb_last
+  la        x10, mask_seed
+  li        x11, DIGEST_BYTES / WORD_BYTES
+  jal       x1, hash_digest
+
+  li        kappa, 0
+  li        cached, 0
+attempt:
+  jal       x1, sign_commit
+  li        cached, 1
+  bne       failure, x0, done
+  jal       x1, sign_respond
+  bne       rejected, x0, again
+  jal       x1, sign_hint
+  beq       rejected, x0, accepted
+again:
+  addi      kappa, kappa, L
+  li        x2, SIGN_ATTEMPTS * L
+  bne       kappa, x2, attempt
+  li        x10, STATUS_SIGN_LIMIT
+  jal       x0, fail
+
+bad_key:
+  li        x10, STATUS_BAD_SK
+fail:
+  jal       x1, image_fail
+  ret
+
+accepted:
+  .if !SIG_IS_ALIGNED
+    /* Close the gap between c~ and z. */
+    li        x2, w0
+    bn.lid    x2, sig + ALIGNED_Z - WORD_BYTES(x0)
+    bn.rshi   w0, w0, wzero >> 128
+    la        x10, sig + ALIGNED_Z
+    la        x11, sig + ALIGNED_Z - WORD_BYTES
+    jal       x1, shift_response
+    bn.rshi   w0, wzero, w0 >> 128
+    li        x2, w0
+    bn.sid    x2, sig + ALIGNED_SIG_BYTES - WORD_BYTES(x0)
+  .endif
+done:
+  ret
+.endroutine
+
+/**
+ * Begin an attempt: y, w = A * y and c~ (FIPS 204, Algorithm 7, lines 11 to 15).
+ *
+ * Leaves c~ and the encoded y in `sig`, and w, decomposed, in `w_vector`.
+ *
+ * @param[in]  x18 kappa: u32 in [0, SIGN_ATTEMPTS * L), public
+ * @param[in]  x24 cached: u32 in [0, 1], public
+ * @param[in]  rho: bytes[SEED_BYTES], public
+ * @param[in]  mask_seed: bytes[DIGEST_BYTES], secret
+ * @param[in]  representative: bytes[DIGEST_BYTES], secret
+ * @param[out] sig: bytes[ALIGNED_HINT], secret
+ * @param[out] w_vector: split[K], secret
+ * @uses v_poly, c_poly
+ * @category control
+ * clobbered registers: x2 to x17, x19 to x21, w0 to w28, ACC
+ * clobbered flag groups: FG0
+ */
+.routine sign_commit
+  li        index, 0
+  la        z_row, sig + ALIGNED_Z
+  loopi     L
+    la        x10, mask_seed
+    add       x11, kappa, index
+    addi      x12, z_row, 0
+    la        x13, v_poly
+    jal       x1, expand_mask
+    la        x10, rho
+    addi      x11, index, 0
+    la        x12, v_poly
+    la        x13, w_vector
+    addi      x14, cached, 0
+    la        x15, c_poly
+    jal       x1, matrix_column_cached
+    addi      index, index, 1
+    addi      z_row, z_row, Z_BYTES
+  endloop
+
+  jal       x1, hash_commitment_begin
+  la        row, w_vector
+  loopi     K
+    addi      x10, row, 0
+    jal       x1, intt
+    addi      x10, row, 0
+    la        x11, v_poly
+    jal       x1, decompose_encode
+    la        x10, v_poly
+    li        x11, W1_BYTES / WORD_BYTES
+    jal       x1, hash_absorb
+    addi      row, row, POLY_BYTES
+  endloop
+  hash_last wzero, 0
+  la        x10, sig
+  li        x11, CTILDE_WORDS
+  jal       x1, hash_digest
+  ret
+.endroutine
+
+/**
+ * The challenge, r0 and z, with their bounds (FIPS 204, Algorithm 7, lines 16 to 23).
+ *
+ * It stops at the first polynomial that is out of bounds, and tries r0 first because that fails
+ * more often. Which polynomial fails is independent of the key, as the decision itself is.
+ *
+ * @param[in,out] sig: bytes[ALIGNED_HINT], secret
+ * @param[in,out] w_vector: split[K], secret
+ * @param[in]     secrets: secret[L + K], secret
+ * @param[out]    x10 rejected: u32 in [0, 1], public
+ * @uses v_poly, c_poly
+ * @category control
+ * clobbered registers: x2 to x17, x20 to x22, w0 to w28, ACC
+ * clobbered flag groups: FG0
+ */
+.routine sign_respond
+  la        x10, sig
+  la        x11, c_nibbles
+  jal       x1, sample_in_ball
+  la        x10, c_nibbles
+  la        x11, c_factor
+  jal       x1, challenge_prepare
+
+  /* r0 = LowBits(w) - c * s2 */
+  la        row, w_vector
+  la        key_row, secrets + L * SECRET_BYTES
+next_r0:
+  jal       x1, _sign_next_product
+  addi      x10, row, 0
+  la        x11, cs_product
+  jal       x1, subtract_cs2
+  bne       rejected, x0, done
+  addi      row, row, POLY_BYTES
+  la        x2, w_vector + K * POLY_BYTES
+  bne       row, x2, next_r0
+
+  /* z = y + c * s1 */
+  la        z_row, sig + ALIGNED_Z
+  la        key_row, secrets
+next_z:
+  jal       x1, _sign_next_product
+  addi      x10, z_row, 0
+  la        x11, cs_product
+  la        x12, v_poly
+  jal       x1, add_cs1
+  bne       rejected, x0, done
+  addi      z_row, z_row, Z_BYTES
+  la        x2, sig + ALIGNED_HINT
+  bne       z_row, x2, next_z
+done:
+  ret
+.endroutine
+
+/**
+ * Multiply the next polynomial of s1 or s2 by c.
+ *
+ * @param[in]  x22 key_row: secret[1], secret
+ * @param[in]  c_factor: challenge[1], public
+ * @param[out] cs_product: product[1], secret
+ * @category control
+ * clobbered registers: x2 to x17, x22, w0 to w28, ACC
+ * clobbered flag groups: FG0
+ */
+.routine _sign_next_product
+  addi      x10, key_row, 0
+  la        x11, c_factor
+  la        x12, cs_product
+  jal       x1, small_product
+  addi      key_row, key_row, SECRET_BYTES
+  ret
+.endroutine
+
+/**
+ * The hints, with the bounds on c * t0 and on their number (FIPS 204, Algorithm 7, lines 25 to 28).
+ *
+ * The hints of each row go to the start of `w_vector`, over rows that are no longer needed.
+ *
+ * @param[in]     sk: bytes[SK_BYTES], secret
+ * @param[in,out] w_vector: split[K], secret
+ * @param[out]    x10 rejected: u32 in [0, 1], public
+ * @uses sig, v_poly, c_poly
+ * @category control
+ * clobbered registers: x2 to x17, x20, x22, x23, w0 to w28, ACC
+ * clobbered flag groups: FG0
+ */
+.routine sign_hint
+  /* c_nibbles lies in c_poly, so c goes to v_poly, and c_poly takes the rows of t0. */
+  la        x10, c_nibbles
+  la        x11, v_poly
+  jal       x1, poly_from_nibbles
+  la        x10, v_poly
+  jal       x1, ntt
+
+  la        row, w_vector
+  la        hint_row, w_vector
+  la        key_row, sk + SK_T0
+next_row:
+  addi      x10, key_row, 0
+  la        x11, c_poly
+  jal       x1, t0_decode
+  la        x10, c_poly
+  jal       x1, ntt
+  la        x10, c_poly
+  la        x11, v_poly
+  jal       x1, multiply
+  la        x10, c_poly
+  jal       x1, intt
+  addi      x10, row, 0
+  la        x11, c_poly
+  jal       x1, make_hint
+  .if TAU << (D - 1) >= GAMMA2
+    /* In the other sets no c * t0 is large enough. */
+    bne       rejected, x0, done
+  .endif
+  .declassify w0, "hints"
+  li        x2, w0
+  bn.sid    x2, 0(hint_row++)
+  addi      row, row, POLY_BYTES
+  addi      key_row, key_row, T0_BYTES
+  la        x2, sk + SK_BYTES
+  bne       key_row, x2, next_row
+
+  la        x10, w_vector
+  la        x11, sig + ALIGNED_HINT
+  jal       x1, hint_encode
+done:
+  ret
+.endroutine
