@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 from bazel import program
+from otbn_pqc.export.embed import embedded_object
 
 
 def main() -> None:
@@ -11,6 +12,7 @@ def main() -> None:
     parser = program.parser()
     parser.add_argument("--elf", type=Path, required=True)
     parser.add_argument("--flat", type=Path, required=True)
+    parser.add_argument("--rv32embed", type=Path, required=True)
     options = parser.parse_args()
     try:
         assembled = program.assemble(options)
@@ -18,3 +20,4 @@ def main() -> None:
         sys.exit(f"error: {error}")
     options.elf.write_bytes(assembled.elf())
     options.flat.write_text(assembled.flat(), encoding="utf-8")
+    options.rv32embed.write_bytes(embedded_object(assembled.image))

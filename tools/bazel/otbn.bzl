@@ -67,7 +67,7 @@ otbn_library = rule(
 )
 
 # Output group -> file name ending. assemble.py has an option of the same name for each.
-_OUTPUTS = {"elf": ".elf", "flat": ".flat.s"}
+_OUTPUTS = {"elf": ".elf", "flat": ".flat.s", "rv32embed": ".rv32embed.o"}
 
 def _otbn_binary_impl(ctx):
     program = _program(ctx)
@@ -90,7 +90,7 @@ def _otbn_binary_impl(ctx):
 
 otbn_binary = rule(
     _otbn_binary_impl,
-    doc = "A linked program: NAME.elf, and NAME.flat.s for OpenTitan's assembler.",
+    doc = "A linked program: NAME.elf, NAME.flat.s for OpenTitan's assembler, NAME.rv32embed.o for firmware.",
     attrs = _PROGRAM_ATTRS | {
         # In the exec configuration, Bazel would build the simulator a second time.
         "_assemble": attr.label(default = "//tools/bazel:assemble", executable = True, cfg = "target"),

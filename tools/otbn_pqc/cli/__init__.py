@@ -15,7 +15,7 @@ from otbn_pqc.cli.common import EXIT_FAILED, EXIT_UNUSABLE
 from otbn_pqc.errors import InputError, OperationError
 from otbn_pqc.sim import OtbnFault
 
-COMMANDS = ("check", "kat", "run")
+COMMANDS = ("bench", "check", "export", "kat", "run")
 
 
 class _Commands(click.Group):

@@ -1,0 +1,37 @@
+"""`otbn-pqc export`. Internal."""
+
+from pathlib import Path
+
+import click
+
+from otbn_pqc import catalog
+from otbn_pqc.catalog import ParameterSet
+from otbn_pqc.cli import common
+from otbn_pqc.export.folder import proposal_notice, target_files, write_tree
+
+
+@click.command("export")
+@click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+@common.targets_option()
+@common.sets_option
+def command(folder: Path, targets: list[str], sets: list[ParameterSet]) -> None:
+    """Write the images and the C driver to DIR/<target>/.
+
+    Each image comes as flat assembly (.s), as an ELF file (.elf) and as an object for firmware to
+    link (.rv32embed.o). With its BUILD file, the folder can be dropped into an OpenTitan tree.
+    Files of the same names are replaced.
+    """
+    chosen = [catalog.target(name) for name in targets]
+    write_tree(
+        folder,
+        {
+            f"{target.name}/{name}": content
+            for target in chosen
+            for name, content in target_files(target, sets).items()
+        },
+    )
+    images = sum(len(pset.operations) for pset in sets)
+    for target in chosen:
+        click.echo(f"{folder / target.name}: {images} images" + " and the driver" * target.stock)
+        if not target.stock:
+            click.echo(proposal_notice(target))

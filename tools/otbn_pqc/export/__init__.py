@@ -1,0 +1,1 @@
+"""What firmware needs from the images; docs/firmware.md describes it. Internal."""
