@@ -1,0 +1,29 @@
+/* The scalar back end's polynomials: eight 32-bit lanes to a word, in the order and scale of
+ * FIPS 203. fraction.inc explains integers and fractions.
+ *
+ *   poly      integers in [0, POLY_BOUND)
+ *   ntt       integers in [0, Q)
+ *   product   fractions with noise below PRODUCT_NOISE
+ *   sum       fractions with noise below SUM_NOISE
+ */
+
+.include "registers.inc"
+.include "params.inc"
+
+.equ POLY_WORDS, N / 8
+.equ POLY_BYTES, POLY_WORDS * WORD_BYTES
+.equ POLY_LANE_BITS, 32
+.equ NTT_BYTES, POLY_BYTES
+.equ NTT_LANE_BITS, 32
+.equ PRODUCT_BYTES, POLY_BYTES
+.equ SUM_BYTES, POLY_BYTES
+
+/* Noise is sampled as Q + e. */
+.equ POLY_BOUND, Q + ETA1 + 1
+
+/* tests/kernels/test_mlkem_fractions.py derives these two and drives the kernels to them. */
+.equ PRODUCT_NOISE, 1 << 16
+.equ SUM_NOISE, 1 << 19
+
+/* SampleNTT may write this far past its polynomial. */
+.equ SAMPLE_OVERRUN_BYTES, 16 * 4

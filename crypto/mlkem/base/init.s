@@ -1,0 +1,31 @@
+/* The scalar back end's set-up, and what several of its kernels share. */
+
+.include "fraction.inc"
+.include "fields.inc"
+
+/**
+ * Set up the back end. This one does not use MOD, so there is nothing to do.
+ *
+ * @category control
+ * clobbered registers: none
+ * clobbered flag groups: none
+ */
+.routine mlkem_init
+  ret
+.endroutine
+
+.table _fraction_constants
+  .wide 0xffff * EACH_LANE
+  .wide FRACTION_BIAS * EACH_LANE
+  quarter_word Q
+  fraction_of 1
+  fraction_of 1 << 16
+  fraction_of modinv(128, Q)
+.endtable
+
+.table _masks_12
+  field_masks 12
+.endtable
+
+.section .scratchpad
+.buffer _chunks, CHUNKS * WORD_BYTES

@@ -1,0 +1,178 @@
+/* Inner products in the NTT domain (FIPS 203, Algorithms 11 and 12). */
+
+.include "fields.inc"
+
+/**
+ * Multiply a row or a column of the matrix by a vector (FIPS 203, Algorithms 7 and 11).
+ *
+ * The caller has started the XOF for the first entry.
+ *
+ * @param[in]  x10 rho: bytes[SYMBOL_BYTES], public
+ * @param[in]  x11 v: ntt[K] in [0, Q), secret
+ * @param[out] x12 out: product[1], secret
+ * @param[in]  w0  index: wide, public
+ * @param[in]  w1  step: wide, public
+ * @uses _row
+ * @category sampling
+ * clobbered registers: x2 to x13, w0 to w28, ACC
+ * clobbered flag groups: FG0
+ */
+.routine mlkem_matrix_product
+  .alias entry, x13
+  .alias index, w10
+  .alias step, w11
+
+  bn.mov    index, w0
+  bn.mov    step, w1
+  .for j, 0, K
+    .if j > 0
+      bn.add    index, index, step
+      bn.mov    w0, index
+      jal       x1, mlkem_xof_start
+    .endif
+    li        entry, _row + j * NTT_BYTES
+    jal       x1, _sample_ntt
+  .endr
+  jal       x1, _row_product
+  ret
+.endroutine
+
+/**
+ * Multiply an encoded vector by a vector (FIPS 203, Algorithms 6 and 11).
+ *
+ * A field of Q or more needs no reduction first: the product comes out right for any 12 bits.
+ *
+ * @param[in]  x10 key: bytes[VECTOR_BYTES], secret
+ * @param[in]  x11 v: ntt[K] in [0, Q), secret
+ * @param[out] x12 out: product[1], secret
+ * @uses _row, _chunks
+ * @category packing
+ * clobbered registers: x2 to x13, w0 to w28, ACC
+ * clobbered flag groups: FG0
+ */
+.routine mlkem_key_product
+  .alias key, x10
+  .alias row, x13
+  .alias fields, w3
+  .alias fields_index, x5
+
+  load_field_masks _masks_12
+  li        row, _row
+  li        fields_index, fields
+  loopi     K
+    cut_chunks key, 12
+    loopi     CHUNKS
+      load_chunk
+      .rept 2
+        next_fields fields, 12
+        bn.sid    fields_index, 0(row++)
+      .endr
+    endloop
+    addi      key, key, ENCODED_BYTES
+  endloop
+  jal       x1, _row_product
+  ret
+.endroutine
+
+/**
+ * Multiply the low 16 bits of each lane of _row, which are below 2^12, by a vector.
+ *
+ * One bn.mulqacc is a whole product of two pairs: (a0 + a1 2^32)(b0 + b1 2^32) has the lanes
+ * c0 = a0 b0, c1 = a0 b1 + a1 b0 and d = a1 b1, and BaseCaseMultiply is (c0 + gamma d, c1). ACC sums
+ * two such products over the row. No lane passes 2 K 2^12 Q < 2^27.
+ *
+ * That is too large for a 32-bit fraction to multiply within the noise allowed. So c0 and c1 are
+ * split at bit 16, and d, which has a quarter word to itself, takes a 64-bit fraction.
+ *
+ * @param[in]  x11 v: ntt[K] in [0, Q), secret
+ * @param[out] x12 out: product[1], secret
+ * @uses _row
+ * @category arithmetic
+ * clobbered registers: x2 to x6, x11, x12, w0 to w13, w25 to w28, ACC
+ * clobbered flag groups: FG0
+ */
+.routine _row_product
+  .alias v, x11
+  .alias out, x12
+  .alias row, x4
+  .alias gamma_pointer, x5
+  .alias gamma_index, x6
+  .alias result, w0
+  .alias a, w1            /* K words */
+  .alias b, w(a + K)      /* K words */
+  .alias sums, w9         /* pairs 0 and 1 as c, d, c, d; w10 has pairs 2 and 3 */
+  .alias low, w11
+  .alias high, w12
+  .alias gammas, w13
+  .alias even_lanes, w25
+
+  load_fraction_constants
+  load_table even_lanes, _even_lanes, 1
+  li        row, _row
+  li        gamma_pointer, _gammas
+  li        gamma_index, gammas
+  loopi     POLY_WORDS
+    li        x2, a
+    .irp pointer, row, v
+      .for j, 0, K
+        bn.lid    x2++, (j * NTT_BYTES)(\pointer)
+      .endr
+      addi      \pointer, \pointer, WORD_BYTES
+    .endr
+    .for j, 0, K
+      bn.and    w(a + j), w(a + j), low_16_bits
+    .endr
+
+    .for half, 0, 2
+      .for term, 0, 2 * K
+        .set j, term / 2
+        .set pair, 2 * half + term % 2
+        .if term == 0
+          bn.mulqacc.z w(a + j).pair, w(b + j).pair, 0
+        .elseif term < 2 * K - 1
+          bn.mulqacc w(a + j).pair, w(b + j).pair, 128 * (term % 2)
+        .else
+          bn.mulqacc.wo w(sums + half), w(a + j).pair, w(b + j).pair, 128
+        .endif
+      .endr
+    .endr
+
+    /* gamma d, in the even lanes. The whole part of each product lands below the next one's top. */
+    bn.lid    gamma_index, 0(gamma_pointer++)
+    .for pair, 0, 4
+      multiply_quarter result, pair, w(sums + pair / 2).(pair % 2 * 2 + 1), gammas.pair
+    .endr
+    bn.and    result, even_lanes, result >> 32
+
+    /* Add c0 and c1. */
+    bn.wsrw   ACC, result
+    .for half, 0, 2
+      bn.and    low, low_16_bits, w(sums + half)
+      bn.and    high, low_16_bits, w(sums + half) >> 16
+      bn.mulqacc low.0, factors.TIMES_ONE, 128 * half
+      bn.mulqacc high.0, factors.TIMES_2_16, 128 * half
+      bn.mulqacc low.2, factors.TIMES_ONE, 128 * half + 64
+      .if half == 0
+        bn.mulqacc high.2, factors.TIMES_2_16, 64
+      .else
+        bn.mulqacc.wo result, high.2, factors.TIMES_2_16, 192
+      .endif
+    .endr
+    bn.sid    x0, 0(out++)
+  endloop
+  ret
+.endroutine
+
+/* The fraction of gamma = ZETA^(2 BitRev7(i) + 1) for each pair i, in units of 2^-64. */
+.table _gammas
+  .for i, 0, N / 2
+    quarter_word (modpow(ZETA, 2 * bitrev(i, 7) + 1, Q) << 64) / Q
+  .endr
+.endtable
+
+.table _even_lanes
+  .wide 0xffffffff * EACH_QUARTER
+.endtable
+
+.section .scratchpad
+.buffer _row, K * NTT_BYTES + SAMPLE_OVERRUN_BYTES
