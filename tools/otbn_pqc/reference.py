@@ -71,14 +71,14 @@ def answer(pset: ParameterSet, operation: str, inputs: Inputs, mode: int = 0) ->
     return _verify(dsa, given["pk"], mu, given["sig"])
 
 
-def _fields(data: bytes, bits: int) -> list[int]:
+def fields(data: bytes, bits: int) -> list[int]:
     number = int.from_bytes(data, "little")
     return [number >> at & (1 << bits) - 1 for at in range(0, 8 * len(data), bits)]
 
 
 def _reduced(encoded: bytes) -> bytes:
     """ByteEncode12 of ByteDecode12."""
-    number = sum(value % _KEM_Q << 12 * at for at, value in enumerate(_fields(encoded, 12)))
+    number = sum(value % _KEM_Q << 12 * at for at, value in enumerate(fields(encoded, 12)))
     return number.to_bytes(len(encoded), "little")
 
 
@@ -101,7 +101,7 @@ def _decaps(kem: Any, dk: bytes, ct: bytes) -> Answer:
 def _in_range(dsa: Any, sk: bytes) -> bool:
     """The check on s1 and s2, which dilithium-py leaves out."""
     bits = (2 * dsa.eta).bit_length()
-    return bool(max(_fields(sk[128 : 128 + 32 * bits * (dsa.k + dsa.l)], bits)) <= 2 * dsa.eta)
+    return bool(max(fields(sk[128 : 128 + 32 * bits * (dsa.k + dsa.l)], bits)) <= 2 * dsa.eta)
 
 
 def _sign(dsa: Any, sk: bytes, mu: bytes, rnd: bytes) -> Answer:

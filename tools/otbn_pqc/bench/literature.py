@@ -1,0 +1,61 @@
+"""Times the kernels in crypto/reference, which no operation uses. Internal."""
+
+import random
+import struct
+from collections.abc import Iterator, Sequence
+
+from otbn_pqc import catalog, reference
+from otbn_pqc.bench.profiles import footprint
+from otbn_pqc.bench.report import Kernel, Timing
+from otbn_pqc.catalog import ParameterSet
+from otbn_pqc.errors import OperationError
+from otbn_pqc.image import DMEM_BYTES, Feature
+from otbn_pqc.sim import Machine
+
+_POLY = struct.Struct("<256I")
+_A, _B, _OUT = (DMEM_BYTES - _POLY.size * i for i in (1, 2, 3))
+
+
+def reference_kernels(target: str, pset: ParameterSet, timing: Timing) -> Iterator[Kernel]:
+    """Run each on one random input, and check it. Their cycles do not depend on the input."""
+    methods = ["plantard", "montgomery", "barrett"]
+    if Feature.VECTOR in catalog.target(target).features:
+        methods.append("vector")
+    multiplications = [f"multiply_{method}" for method in methods]
+    roots = ["hash_init", "reference_ntt", "reference_intt", *multiplications]
+    image = catalog.library(target, pset, roots)
+    machine = Machine(image, **timing)
+    machine.call("hash_init")
+
+    ring, rng = reference.library(pset).R, random.Random(0)
+    a, b = ([1, *(rng.randrange(ring.q) for _ in range(255))] for _ in range(2))
+    a_hat = [value % ring.q for value in ring(list(a)).to_ntt().coeffs]
+
+    def run(name: str, first: Sequence[int], output: int) -> tuple[list[int], int]:
+        machine.write(_A, _POLY.pack(*first))
+        machine.write(_B, _POLY.pack(*b))
+        cycles = machine.call(name, x10=_A, x11=_B, x12=_OUT).cycles
+        return list(_POLY.unpack(machine.read(output, _POLY.size))), cycles
+
+    def row(name: str, cycles: int, right: bool) -> Kernel:
+        if not right:
+            raise OperationError(f"{target} {pset.name}: {name} gave a wrong result")
+        code, tables = footprint(image, name)
+        return Kernel(
+            target=target,
+            set=pset.name,
+            name=name,
+            category="reference",
+            cycles=cycles,
+            code_bytes=code,
+            table_bytes=tables,
+        )
+
+    for name, given, expected in (("reference_ntt", a, a_hat), ("reference_intt", a_hat, a)):
+        result, cycles = run(name, given, _A)
+        yield row(name, cycles, result == expected)
+    for name in multiplications:
+        result, cycles = run(name, a, _OUT)
+        factor = result[0]  # each method has its own, and lane 0 is 1 * 1
+        expected = [x * y * factor % ring.q for x, y in zip(a, b, strict=True)]
+        yield row(name, cycles, factor != 0 and result == expected)
