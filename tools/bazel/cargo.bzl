@@ -9,7 +9,7 @@ load("@otbn_host_tools//:tools.bzl", "CARGO_DIR")
 _ATTRS = {
     "srcs": attr.label_list(allow_files = True),
     "_cargo": attr.label(default = "//tools/bazel:cargo.sh", allow_single_file = True),
-    "_versions": attr.label(default = "@otbn_host_tools//:versions.txt"),
+    "_versions": attr.label(default = "@otbn_host_tools//:versions.txt", allow_single_file = True),
 }
 
 def _inputs(ctx):
@@ -38,7 +38,7 @@ cargo_library = rule(_cargo_library_impl, attrs = _ATTRS | {
 
 def _cargo_test_impl(ctx):
     script = ctx.actions.declare_file(ctx.label.name + ".sh")
-    command = '#!/bin/sh\nexec %s test --release "$@"\n' % ctx.file._cargo.short_path
+    command = '#!/bin/sh\nexec %s test --release --no-default-features "$@"\n' % ctx.file._cargo.short_path
     ctx.actions.write(script, command, is_executable = True)
     return [
         DefaultInfo(executable = script, runfiles = ctx.runfiles(_inputs(ctx))),

@@ -7,7 +7,7 @@ PYTHON_ATTRS = {
     "_package": attr.label(default = "//tools:otbn_pqc"),
     "_scripts": attr.label(default = "//tools/bazel:scripts"),
     "_settings": attr.label(default = "//:pyproject.toml", allow_single_file = True),
-    "_versions": attr.label(default = "@otbn_host_tools//:versions.txt"),
+    "_versions": attr.label(default = "@otbn_host_tools//:versions.txt", allow_single_file = True),
 }
 
 _LAUNCHER = """\

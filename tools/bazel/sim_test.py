@@ -114,7 +114,7 @@ def _mismatches(machine: Machine, image: Image, case: Case) -> Iterator[str]:
         if not case.expected.regs.get("ERR_BITS"):
             yield f"unexpected fault: {fault}"
             return
-        special["ERR_BITS"] = fault.err_bits
+        special |= {"ERR_BITS": fault.err_bits, "INSN_CNT": fault.instructions}
 
     for name, wanted in case.expected.regs.items():
         if _REGISTER.fullmatch(name):
@@ -126,11 +126,7 @@ def _mismatches(machine: Machine, image: Image, case: Case) -> Iterator[str]:
         if actual != wanted:
             yield f"{name} is {actual:#x}, not {wanted:#x}"
     for label, data in case.expected.dmem.items():
-        try:
-            found = machine.read(_address(image, label), len(data))
-        except OtbnFault as fault:
-            yield f"{label} cannot be read: {fault}"
-            continue
+        found = machine.read(_address(image, label), len(data))
         if found != data:
             yield f"{label} is 0x{found[::-1].hex()}, not 0x{data[::-1].hex()}"
 
