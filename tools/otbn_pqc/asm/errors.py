@@ -9,10 +9,11 @@ MAX_STATEMENT_CHARS = 4096
 MAX_DEPTH = 64
 #: Work for one program. A statement or repetition is one step, and long statements count more.
 MAX_STEPS = 250_000
+MAX_PARAMETERS = 32
 MAX_EXPRESSION_TOKENS = 256
 MAX_INTEGER_BITS = 4096
 #: For the arguments of modpow and modinv, whose cost grows fastest.
-MAX_MODULAR_BITS = 256
+MAX_MODULAR_BITS = 512
 
 
 class AsmError(ValueError):

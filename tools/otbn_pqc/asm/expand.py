@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 
 from otbn_pqc.asm.emit import Emitter, arguments, new_name, string
-from otbn_pqc.asm.errors import MAX_DEPTH, MAX_STATEMENT_CHARS, MAX_STEPS, AsmError
+from otbn_pqc.asm.errors import MAX_DEPTH, MAX_PARAMETERS, MAX_STEPS, AsmError
 from otbn_pqc.asm.expression import parse_expression
 from otbn_pqc.asm.model import (
     CODE_SECTIONS,
@@ -67,23 +67,16 @@ class _Context:
         substitutions = {**self.substitutions, **extra} if extra else self.substitutions
         return _Context(substitutions, self.caller, self.depth + 1)
 
-    def substitute(self, text: str) -> str:
-        length = len(text)
-
-        def replace(match: re.Match[str]) -> str:
-            nonlocal length
-            if match[1] not in self.substitutions:
-                raise AsmError(f"{match[0]} is not a parameter of a macro here")
-            length += len(self.substitutions[match[1]])
-            return self.substitutions[match[1]] if length <= 2 * MAX_STATEMENT_CHARS else " " * 64
-
-        result = _REFERENCE.sub(replace, text)
-        return check_length(result if length <= 2 * MAX_STATEMENT_CHARS else " " * length)
-
-    def substitute_comment(self, text: str) -> str:
-        if "\\" not in text:
-            return text
-        return _REFERENCE.sub(lambda match: self.substitutions.get(match[1], match[0]), text)
+    def substitute(self, text: str, *, strict: bool = True) -> str:
+        """Put the arguments in. Unless `strict`, other backslashes are left as they are."""
+        pieces = _REFERENCE.split(text)
+        for index in range(1, len(pieces), 2):
+            name = pieces[index]
+            if strict and name not in self.substitutions:
+                raise AsmError(f"\\{name} is not a parameter of a macro here")
+            pieces[index] = self.substitutions.get(name, f"\\{name}")
+        check_length(sum(map(len, pieces)) - (0 if strict else len(text)))
+        return "".join(pieces)
 
 
 @dataclass(frozen=True, slots=True)
@@ -209,7 +202,9 @@ class _Expander(Emitter):
 
     def _statement(self, statement: Statement, context: _Context) -> None:
         word, rest = self._enter(statement, context)
-        self.comment = context.substitute_comment(statement.comment)
+        self.comment = statement.comment
+        if "\\" in self.comment:
+            self.comment = context.substitute(self.comment, strict=False)
         if statement.spaced and self.owner and self.owner.kind == "routine":
             self.owner.items.append(Item(self.location))
         if word in _DIRECTIVES:
@@ -347,6 +342,8 @@ class _Expander(Emitter):
             if not match or match[1] in parameters:
                 raise AsmError(f"expected a new parameter, as NAME or NAME=DEFAULT, not '{text}'")
             parameters[match[1]] = match[2]
+        if len(parameters) > MAX_PARAMETERS:
+            raise AsmError(f"{name} is over the limit of {MAX_PARAMETERS} parameters")
         self.macros[name] = _Macro(parameters, statement, context)
 
     def _call(self, name: str, rest: str, context: _Context) -> None:
@@ -360,7 +357,6 @@ class _Expander(Emitter):
             elif text:
                 given[parameter] = text
         self.program.macro_calls += 1
-        self.program.spend(len(macro.parameters) >> 3)
         substitutions = {**macro.context.substitutions, "@": str(self.program.macro_calls)}
         for parameter, default in macro.parameters.items():
             if (value := given.get(parameter, default)) is None:
@@ -399,7 +395,7 @@ class _Expander(Emitter):
         block.items.append(label := Label(self.location, name, block, comment=self.comment))
         self._share(label)
         self.program.blocks.append(block)
-        self.program.spend(len(scope.names) >> 8)
+        self.program.spend(len(scope.names) + len(self.macros) >> 8)
         self.current = None
         return block
 

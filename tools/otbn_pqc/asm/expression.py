@@ -188,8 +188,6 @@ class _Parser:
 
     def primary(self) -> _Node:
         if self.accept("("):
-            if self.tokens.count(")") == 0:
-                raise AsmError(f"')' is missing in the expression '{self.text}'")
             inner = self.conditional()
             self.expect(")")
             return inner

@@ -35,6 +35,8 @@ _SECTIONS = {
     "bss": ".bss",
     "scratch": ".scratchpad",
 }
+#: A label at the start of each section that the linker could drop.
+ANCHORS = {".data": ".L.data", ".bss": ".L.bss"}
 _COMMENT_COLUMN = 48
 _PSEUDO = {"jalr x0, x1, 0": "ret", "addi x0, x0, 0": "nop"}
 _DIRECTIVES = {1: ".byte", 2: ".half", 4: ".word"}
@@ -186,11 +188,11 @@ class _Writer:
 
     def anchors(self) -> None:
         """Refer to each data section, or the linker's -gc-sections could drop it."""
-        sections = [s for s in (".data", ".bss") if self.blocks(s)]
+        sections = [section for section in ANCHORS if self.blocks(section)]
         if sections:
             self.comment("/* Many addresses below are plain numbers. These keep their sections. */")
         for section in sections:
-            self.lines.append(f".reloc ., R_RISCV_NONE, .L{section}")
+            self.lines.append(f".reloc ., R_RISCV_NONE, {ANCHORS[section]}")
 
     def blocks(self, section: str) -> list[Block]:
         return [block for block in self.layout.blocks if _SECTIONS[block.section] == section]
@@ -227,8 +229,8 @@ class _Writer:
                 self.lines.append(f".section {section}")
                 if section == ".text.start":
                     self.anchors()
-                elif section != ".scratchpad":
-                    self.lines.append(f".L{section}:")
+                elif section in ANCHORS:
+                    self.lines.append(f"{ANCHORS[section]}:")
                 for block in blocks:
                     self.block(block)
                 self.loop_ends.clear()

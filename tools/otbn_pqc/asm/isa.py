@@ -17,7 +17,7 @@ An instruction's fields have these names, whichever register file they refer to:
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from otbn_pqc.asm.errors import AsmError
@@ -127,6 +127,11 @@ class Opcode:
         return self.match & 0x7F == 0x5B
 
     def encode(self, values: Mapping[str, int]) -> int:
+        is_high = values.get("elen") == ELEN_16H and values.get("imm", 0) >= 8
+        if is_high and _HIGH_LANES[self.mnemonic] is not self:
+            if values["imm"] >= 16:
+                raise AsmError(f"the lane must be 0 to 15, not {values['imm']}")
+            return _HIGH_LANES[self.mnemonic].encode(values)
         word = self.match
         for name, value in values.items():
             word |= self.fields[name].encode(value)
@@ -241,6 +246,17 @@ _add({"bn.pack": 0x4000605B, "bn.unpk": 0x605B},
      0x4000707F, f"{_WWW} number:shift", shift=_bits(28, 27, "the shift", 6))
 # fmt: on
 
+#: The lane field has three bits, so lanes 8 to 15 of .16h take the spare values 1 and 2 of funct3.
+_HIGH_LANES = {
+    mnemonic: replace(
+        OPCODES[mnemonic],
+        match=match,
+        fields={**OPCODES[mnemonic].fields, "imm": replace(_LANE, bias=8)},
+        lanes=(ELEN_16H,),
+    )
+    for mnemonic, match in (("bn.mulvl", 0x0800105B), ("bn.mulvml", 0x0800205B))
+}
+
 
 def _show(kind: str, name: str, fields: Mapping[str, int]) -> str:
     value = fields[name]
@@ -296,7 +312,7 @@ class Decoded:
 @lru_cache(maxsize=1 << 16)
 def decode(word: int) -> Decoded | None:
     """The instruction that a 32-bit word holds, or None if it holds none."""
-    for opcode in OPCODES.values():
+    for opcode in (*OPCODES.values(), *_HIGH_LANES.values()):
         if word & opcode.mask == opcode.match:
             fields = {name: field.decode(word) for name, field in opcode.fields.items()}
             if opcode.lanes and fields["elen"] not in opcode.lanes:

@@ -148,7 +148,8 @@ def _parse_operand(template: Template, kind: str, name: str, text: str) -> bool:
 
 
 def _unknown(word: str) -> AsmError:
-    close = difflib.get_close_matches(word.lower(), sorted(MNEMONICS), 1, 0.8)
+    lanes = word.lower() + LANE_SUFFIXES[0]
+    close = difflib.get_close_matches(lanes if lanes in MNEMONICS else word, MNEMONICS, 1, 0.8)
     hint = f"; did you mean {close[0]}?" if close else ""
     return AsmError(f"{word} is not an instruction or a macro{hint}")
 

@@ -9,7 +9,7 @@ from otbn_pqc.asm.elf import image_elf
 from otbn_pqc.asm.emit import new_name
 from otbn_pqc.asm.encode import Code, encode_data
 from otbn_pqc.asm.expand import Expansion
-from otbn_pqc.asm.flat import flat_source
+from otbn_pqc.asm.flat import ANCHORS, flat_source
 from otbn_pqc.asm.link import BOUNDARIES, Layout
 from otbn_pqc.asm.model import Block, Label
 from otbn_pqc.image import SCRATCH_START, STOCK, Feature, Image, Routine, Symbol
@@ -36,7 +36,7 @@ def _unique_names(layout: Layout) -> dict[Label, str]:
     """A name for each label. One inside a routine or table becomes ROUTINE.LABEL."""
     names = {label: name for name, label in layout.boundaries.items()}
     names |= {label: label.name for label in layout.overlays}
-    taken = {*BOUNDARIES, *layout.program.shared, *layout.exported}
+    taken = {*BOUNDARIES, *ANCHORS.values(), *layout.program.shared, *layout.exported}
     for block in layout.blocks:
         for label in block.items:
             if not isinstance(label, Label):

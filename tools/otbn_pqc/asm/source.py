@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
-from otbn_pqc.asm.errors import MAX_FILE_BYTES, MAX_STATEMENT_CHARS, AsmError
+from otbn_pqc.asm.errors import MAX_FILE_BYTES, MAX_STATEMENT_CHARS, MAX_STEPS, AsmError
 from otbn_pqc.image import Location
 
 #: The `word` of a statement that is a label, and of one that is only a comment.
@@ -65,12 +65,11 @@ def split_arguments(text: str) -> tuple[str, ...]:
     return (*arguments, text[start:].strip())
 
 
-def check_length(text: str, location: Location | None = None) -> str:
+def check_length(length: int, location: Location | None = None) -> None:
     """Refuse a statement that is too long."""
-    if len(text) > MAX_STATEMENT_CHARS:
+    if length > MAX_STATEMENT_CHARS:
         message = f"a statement is over the limit of {MAX_STATEMENT_CHARS} characters"
         raise AsmError(message, location)
-    return text
 
 
 def _statements(text: str, file: str) -> list[Statement]:
@@ -98,6 +97,9 @@ def _statements(text: str, file: str) -> list[Statement]:
                 found[0].spaced = spaced
                 found[-1].comment = " ".join(comments)
                 statements += found
+                if len(statements) > MAX_STEPS:
+                    message = f"the file is over the limit of {MAX_STEPS} statements"
+                    raise AsmError(message, found[0].location)
             spaced = not rest and not comments
             code, comments = [], []
             line = start = line + 1
@@ -106,7 +108,7 @@ def _statements(text: str, file: str) -> list[Statement]:
 
 def _split_line(text: str, location: Location) -> list[Statement]:
     found = []
-    check_length(text, location)
+    check_length(len(text), location)
     while match := _LABEL.match(text):
         found.append(Statement(LABEL, match[1], location))
         text = text[match.end() :]
