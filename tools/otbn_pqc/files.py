@@ -15,8 +15,14 @@ MIB = 1 << 20
 def read_limited(path: Path, limit: int, kind: str) -> bytes:
     """The contents of a file, pipe or device, unless it has more than `limit` bytes."""
     with path.open("rb") as file:
-        if os.fstat(file.fileno()).st_size <= limit and len(data := file.read(limit + 1)) <= limit:
-            return data
+        size = os.fstat(file.fileno()).st_size  # 0 for a pipe
+        if size <= limit:
+            pieces = [file.read(size)]
+            while size <= limit and (piece := file.read(MIB)):
+                pieces.append(piece)
+                size += len(piece)
+            if size <= limit:
+                return b"".join(pieces)
     raise InputError(f"{path}: larger than {limit // MIB} MiB, the limit for {kind}")
 
 

@@ -1,0 +1,84 @@
+"""Conditions that must not change an image's result."""
+
+import random
+
+import pytest
+
+from otbn_pqc import catalog
+from otbn_pqc.image import DMEM_BYTES
+from otbn_pqc.schemes import MODE_RND, OPERATIONS
+from otbn_pqc.sim import CycleLimitExceeded
+from tests.schemes.trials import valid
+
+#: Options of the Machine.
+TIMINGS = {
+    "the RTL's latencies": {"kmac_timing": "rtl"},
+    "short random delays": {"kmac_delay": 3, "rnd_delay": 3, "seed": 1},
+    "long random delays": {"kmac_delay": 2000, "rnd_delay": 2000, "seed": 2},
+    "the RTL's latencies and delays": {"kmac_timing": "rtl", "kmac_delay": 40, "seed": 3},
+    "a fast permutation": {"kmac_permutation": 1},
+    "a KMAC that is never late": {"costs": {"csrrs": 400, "csrrw": 400}},
+}
+
+
+def timing_trials(target, pset, operation):
+    """With RND in use where the image can draw from it."""
+    mode = OPERATIONS[pset.scheme][operation].modes & MODE_RND
+    names = TIMINGS if catalog.target(target).hash == "kmac" else ["long random delays"]
+    for name in names:
+        yield valid(pset, operation).but(name, mode=mode, options=TIMINGS[name])
+
+
+def entry_state_trials(pset, operation):
+    """Registers are always random at entry. Here so are the flags, MOD, ACC and spare DMEM."""
+
+    def scrambled(ones):
+        def prepare(machine):
+            rng = random.Random(0)
+            start, size = machine.image.bss_start, DMEM_BYTES - machine.image.bss_start
+            written = machine.validity(start, size)[::8]
+            for address, in_use in zip(range(start, DMEM_BYTES, 32), written, strict=True):
+                if not in_use:
+                    machine.write(address, b"\xff" * 32 if ones else rng.randbytes(32))
+
+            def at_entry(machine):
+                machine.acc, machine.mod = rng.getrandbits(256), rng.getrandbits(256)
+                machine.flags[0] = machine.flags[1] = 15 if ones else rng.getrandbits(4)
+
+            return {0: at_entry}
+
+        return prepare
+
+    for ones in (False, True):
+        name = "ones at entry" if ones else "random state at entry"
+        yield valid(pset, operation).but(name, prepare=scrambled(ones), options={"seed": 4 + ones})
+
+
+def earlier_run_trials(target, pset, operation):
+    """After a whole run, one is cut short. It leaves no success behind, and KMAC in any state."""
+    on_kmac, rng = catalog.target(target).hash == "kmac", random.Random(pset.image_name(operation))
+
+    def cut_at(fraction):
+        def prepare(machine):
+            cycles = machine.run().cycles
+            with pytest.raises(CycleLimitExceeded):
+                machine.run(max_cycles=int(fraction * cycles))
+            assert machine.read("status", 4) == bytes(4), "a run that was cut short has a status"
+
+        return prepare
+
+    for _ in range(4 if on_kmac else 1):
+        fraction = rng.uniform(0.01, 0.95)
+        yield valid(pset, operation).but(f"after {fraction:.0%} of a run", prepare=cut_at(fraction))
+    if on_kmac:
+        yield valid(pset, operation).but("after unread output", prepare=_abandon_output)
+
+
+def _abandon_output(machine):
+    """Stop a run while output waits in KMAC's data registers: the RTL then sends no more."""
+    for cycles in range(100, 20_000, 20):
+        with pytest.raises(CycleLimitExceeded):
+            machine.run(max_cycles=cycles)
+        if any(session.output_bytes for session in machine.hash_sessions):
+            return
+    raise AssertionError("KMAC gave no output")

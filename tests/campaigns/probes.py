@@ -1,0 +1,81 @@
+"""Calls of an image's own copy of a shared routine, in ways that its operation never calls it.
+
+Key generation, for one, hashes only messages of fixed lengths and has no failure of its own.
+"""
+
+import hashlib
+
+from otbn_pqc.image import Feature
+from otbn_pqc.schemes.base import KEYS
+from otbn_pqc.sim import Machine
+
+FAILURE = 31  # the register
+
+
+class Caller:
+    """A machine after hash_init, which keeps the `Run` of each call."""
+
+    def __init__(self, image, options):
+        self.machine, self.runs, self._options = Machine(image), [], options
+        self("hash_init")
+
+    def __call__(self, routine, **registers):
+        self.runs.append(self.machine.call(routine, **self._options, **registers))
+        return self.runs[-1]
+
+    def begin_shake256(self):
+        constants = next(
+            r for r in self.machine.image.routines if r.name == "_hash_begin"
+        ).constants
+        self("_hash_begin", x28=constants["SHAKE256"], x29=constants["SHAKE256"])
+
+
+def the_first_failure_stays(image, **options):
+    if "image_fail" not in image.symbols:
+        return []
+    call = Caller(image, options)
+    call("image_fail", x10=5)
+    call("image_fail", x10=6)
+    assert call.machine.x[FAILURE] == 5
+    return call.runs
+
+
+def finishing_without_a_session(image, **options):
+    call = Caller(image, options)
+    assert not call("hash_finish").kmac_open
+    assert call.machine.x[FAILURE] == 0
+    return call.runs
+
+
+def starting_while_kmac_is_busy(image, **options):
+    if Feature.KMAC not in image.features:
+        return []
+    call = Caller(image, options)
+    call.machine.inject_kmac_hang(0, 500)
+    call.begin_shake256()
+    assert call("hash_init").cycles > 400
+    assert call.machine.x[FAILURE] == 0
+    return call.runs
+
+
+def absorbing_any_length(image, **options):
+    if "hash_absorb_last" not in image.symbols:
+        return []
+    call, data = Caller(image, options), bytes(range(192))
+    machine = call.machine
+    address = machine.address(next(key for key in KEYS if key in image.symbols))  # as workspace
+    for length in (0, 5, 32, 137):
+        machine.write(address, data)
+        call.begin_shake256()
+        call("hash_absorb_last", x10=address, x11=length)
+        call("hash_digest", x10=address, x11=1)
+        assert machine.read(address, 32) == hashlib.shake_256(data[:length]).digest(32)
+    return call.runs
+
+
+PROBES = [
+    the_first_failure_stays,
+    finishing_without_a_session,
+    starting_while_kmac_is_busy,
+    absorbing_any_length,
+]
