@@ -1,16 +1,11 @@
 /* Between 256 packed bit fields and 32-bit lanes (FIPS 203, Algorithms 5 and 6).
  *
- * Both directions go through _chunks, where each word holds 16 fields. Cutting and joining chunks
- * is unrolled, as each has another offset. A chunk becomes two words of lanes in a loop, eight
- * fields at a time, by halving three times.
+ * Both directions go through chunks of 16 fields. A chunk becomes two words of lanes, eight fields
+ * at a time, by halving three times.
  */
 
+.include "chunks.inc"
 .include "fraction.inc"
-
-.equ CHUNKS, 16
-
-.alias chunk, w0
-.alias chunk_pointer, x4
 
 /* A table made by field_masks. */
 .alias four_fields, w23  /* at the bottom of the word */
@@ -25,28 +20,6 @@
 
 .macro load_field_masks table
   load_table four_fields, \table, 3
-.endm
-
-/* Cut the 256 fields at `source` into _chunks, with junk above each. Clobbers x2, w0 to w2. */
-.macro cut_chunks source, bits
-  li        chunk_pointer, _chunks
-  .set loaded, 0
-  .for piece, 0, CHUNKS
-    .set start, piece * 16 * (\bits)
-    .if start + 16 * (\bits) > 256 * loaded
-      li        x2, w1 + loaded % 2
-      bn.lid    x2, (WORD_BYTES * loaded)(\source)
-      .set loaded, loaded + 1
-    .endif
-    .set low, start / 256 % 2
-    .set high, (loaded - 1) % 2
-    bn.rshi   chunk, w(w1 + high), w(w1 + low) >> (start % 256)
-    bn.sid    x0, (WORD_BYTES * piece)(chunk_pointer)
-  .endr
-.endm
-
-.macro load_chunk
-  bn.lid    x0, 0(chunk_pointer++)
 .endm
 
 /* wd = (ws & mask) | the `fields` bits above those, moved up to `distance`. Clobbers w29. */
@@ -93,23 +66,4 @@
 .macro store_chunk bits
   bn.rshi   chunk, wzero, chunk >> (256 - 16 * (\bits))
   bn.sid    x0, 0(chunk_pointer++)
-.endm
-
-/* Join the chunks just stored into 256 fields at `destination`. Clobbers x2, w0 to w2. */
-.macro join_chunks destination, bits
-  .alias pending, w1  /* the bits not yet stored, at the top */
-
-  li        x2, w2
-  .for piece, 0, CHUNKS
-    .set start, piece * 16 * (\bits)
-    .set room, 256 - start % 256
-    bn.lid    x0, (WORD_BYTES * (piece - CHUNKS))(chunk_pointer)
-    .if room <= 16 * (\bits)
-      bn.rshi   w2, chunk, pending >> room
-      bn.sid    x2, (WORD_BYTES * (start / 256))(\destination)
-    .endif
-    .if room != 16 * (\bits)
-      bn.rshi   pending, chunk, pending >> (16 * (\bits))
-    .endif
-  .endr
 .endm

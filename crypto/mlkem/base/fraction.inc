@@ -18,6 +18,7 @@
 
 .include "backend.inc"
 .include "scalar.inc"
+.include "table.inc"
 
 /* `to_integers` rounds down, twice. It is exact if the noise is at least 2^16 and less than the
  * distance between residues, so it needs this bias, and then tolerates this much either way. */
@@ -40,15 +41,6 @@
 
 .macro fraction_of factor
   quarter_word ((\factor) % Q << 32) / Q
-.endm
-
-/* Load `count` words of a table into the registers from `first` on. Clobbers x2 and x3. */
-.macro load_table first, table, count
-  li        x2, \first
-  li        x3, \table
-  .for table_word, 0, \count
-    bn.lid    x2++, (WORD_BYTES * table_word)(x3)
-  .endr
 .endm
 
 .macro load_fraction_constants

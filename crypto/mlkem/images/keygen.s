@@ -1,10 +1,20 @@
-/* ML-KEM key generation: seed (d, then z) -> ek, dk. */
+/* The entry point and the host-visible buffers of an image. */
 
 .include "registers.inc"
 .include "status.inc"
 .include "params.inc"
 
 .section .text.start
+
+/**
+ * ML-KEM key generation: seed (d, then z) -> ek, dk.
+ *
+ * @uses all
+ * @category control
+ * clobbered registers: x2 to x21, w0 to w28, w31, ACC, MOD
+ * clobbered flag groups: FG0
+ */
+.routine start
   li        x10, MODE_RND
   jal       x1, image_enter
   bne       failure, x0, done
@@ -15,6 +25,7 @@
 done:
   jal       x1, image_exit
   ecall
+.endroutine
 
 .section .bss
 .globl seed

@@ -1,0 +1,301 @@
+/* Compression and decompression, with their encodings (FIPS 203, Section 4.2.1).
+ *
+ * y = Compress_d(x) means 2^d x = Q y - s, with s in [-HALF, HALF]. So there is no need to divide:
+ *
+ *   r = (HALF - 2^d x) mod Q = s + HALF,      y = (r - HALF) / Q  modulo 2^d.
+ *
+ * One Montgomery product reduces a `sum`, removes its scale and multiplies it by -2^d. For d up to
+ * 7, Q is 1 and HALF is 0 modulo 2^d, so y is just the low bits of r.
+ */
+
+.include "chunks.inc"
+.include "lanes.inc"
+
+.equ HALF, (Q - 1) / 2
+
+.alias low, w2
+.alias high, w3
+.alias fields, w4       /* two words */
+.alias t, w6
+.alias bits, w7         /* the message */
+
+/* A table made by compress_constants, and one more word that differs between the kernels. */
+.alias factor, w8
+.alias half, w9
+.alias field_mask, w10
+.alias pair_mask, w11
+.alias extra, w12
+
+.macro compress_constants d
+  splat     -(1 << \d) * modinv(1 << SUM_SHIFT, Q) * MONTGOMERY % Q
+  splat     HALF
+  splat     (1 << \d) - 1
+  .wide ((1 << 2 * \d) - 1) * (((1 << 256) - 1) / 0xffffffffffffffff)
+.endm
+
+/* wd = r, for the lanes of a `sum`. The product is below Q + HALF, so one subtraction is enough. */
+.assert SUM_BOUND + (Q << SUM_SHIFT) < 1 << 30, "the Montgomery product could pass Q + HALF"
+.macro remainder wd
+  bn.mulvm.8s \wd, \wd, factor
+  bn.addvm.8s \wd, \wd, half
+.endm
+
+/* wd |= wd >> distance */
+.macro fold wd, distance
+  .if (\distance) % 8 == 0
+    bn.or     \wd, \wd, \wd >> \distance
+  .else
+    bn.rshi   t, wzero, \wd >> \distance
+    bn.or     \wd, \wd, t
+  .endif
+.endm
+
+/* Join the d-bit fields of all lanes in lane 0, if they fit there. No mask is needed: each step
+ * shifts the low bits of the lane next above out below bit 0 of its neighbour. */
+.macro gather_in_lane wd, d
+  fold      \wd, 32 - \d
+  fold      \wd, 64 - 2 * \d
+  fold      \wd, 128 - 4 * \d
+.endm
+
+/* Store the low d bits of each lane of the block as the next chunk. */
+.macro store_fields d
+  .for word, low, low + 2
+    bn.and    w(word), w(word), field_mask
+    .if 8 * \d <= 32
+      gather_in_lane w(word), \d
+    .else
+      /* Four fields at the bottom of each half. */
+      fold      w(word), 32 - \d
+      bn.and    w(word), w(word), pair_mask
+      fold      w(word), 64 - 2 * \d
+    .endif
+  .endr
+  .if 8 * \d == 32
+    bn.trn1.8s chunk, low, high
+  .else
+    bn.rshi   chunk, low, wzero >> 4 * \d
+    bn.rshi   low, wzero, low >> 128
+    bn.rshi   chunk, low, chunk >> 4 * \d
+    bn.rshi   chunk, high, chunk >> 4 * \d
+    bn.rshi   high, wzero, high >> 128
+    bn.rshi   chunk, high, chunk >> 256 - 12 * \d
+  .endif
+  bn.sid    x0, 0(chunk_pointer++)
+.endm
+
+/* Lane i of wd = ws >> (i * d), with at least 32 - d good bits.
+ * If d is 4, the odd lanes of the last step give `next`, the following eight fields. */
+.macro spread wd, ws, d, next=wzero
+  bn.rshi    t, wzero, \ws >> 4 * \d
+  bn.trn1.2q w30, \ws, t
+  bn.rshi    t, wzero, w30 >> 2 * \d
+  bn.trn1.4d w30, w30, t
+  bn.shv.8s  t, w30 >> \d
+  bn.trn1.8s \wd, w30, t
+  .if \next != wzero
+    bn.trn2.8s \next, w30, t
+  .endif
+.endm
+
+/* A table made by decompress_constants. */
+.alias input_mask, w13
+.alias multiplier, w14
+.alias rounding, w15
+
+/* Decompress_d(y) is (Q y + 2^(d - 1)) >> d. With sign -1, this gives Q less that instead, as
+ * Q - floor(n / 2^d) = floor((Q 2^d + 2^d - 1 - n) / 2^d). */
+.macro decompress_constants d, sign
+  splat     (1 << \d) - 1
+  splat     \sign * Q
+  splat     \sign > 0 ? 1 << \d - 1 : (Q << \d) + (1 << \d - 1) - 1
+.endm
+
+/* The two words from w(wd) = the next chunk, decompressed. */
+.macro decompress_chunk wd, d
+  load_chunk
+  .if \d == 4
+    spread    w(\wd), chunk, \d, w(\wd + 1)
+  .else
+    spread    w(\wd), chunk, \d
+    bn.rshi   chunk, wzero, chunk >> 8 * \d
+    spread    w(\wd + 1), chunk, \d
+  .endif
+  .for word, \wd, \wd + 2
+    bn.and     w(word), w(word), input_mask
+    bn.mulv.8s w(word), w(word), multiplier
+    bn.addv.8s w(word), w(word), rounding
+    bn.shv.8s  w(word), w(word) >> \d
+  .endr
+.endm
+
+.table _decompress_u_constants
+  decompress_constants DU, 1
+.endtable
+
+/**
+ * Decompress one polynomial of u (FIPS 203, Algorithm 15, line 3).
+ *
+ * @param[in]  x10 encoded: bytes[U_BYTES], public
+ * @param[out] x11 u: poly[1] in [0, Q), public
+ * @uses _chunks
+ * @category rounding
+ * clobbered registers: x2 to x4, x11, w0 to w3, w6, w13 to w15, ACC
+ * clobbered flag groups: FG0
+ */
+.routine mlkem_decompress_u
+  .alias encoded, x10
+  .alias u, x11
+
+  load_table input_mask, _decompress_u_constants, 3
+  cut_chunks encoded, DU
+  index_registers low, high
+  loopi     BLOCKS
+    decompress_chunk low, DU
+    store_block low, u
+  endloop
+  ret
+.endroutine
+
+.table _compress_u_constants
+  compress_constants DU
+  splat     (1 << 21) - HALF
+.endtable
+
+/**
+ * Compress one polynomial of u (FIPS 203, Algorithm 14, line 22).
+ *
+ * 1 / Q is 1 - 256 modulo 2^10, and 1 + 3 * 256 modulo 2^11. HALF * 256 is 0 modulo both. The
+ * 2^21 that comes with -HALF keeps a lane from borrowing from the next.
+ *
+ * @param[in]  x10 u: sum[1] in [0, SUM_BOUND), secret
+ * @param[out] x11 out: bytes[U_BYTES], secret
+ * @uses _chunks
+ * @category rounding
+ * clobbered registers: x2 to x4, x10, w0 to w3, w6, w8 to w12, ACC
+ * clobbered flag groups: FG0
+ */
+.routine mlkem_compress_u
+  .alias u, x10
+  .alias out, x11
+  .alias minus_half, extra
+
+  load_table factor, _compress_u_constants, 5
+  index_registers low, high
+  li        chunk_pointer, _chunks
+  loopi     BLOCKS
+    load_block low, u
+    .for word, low, low + 2
+      remainder  w(word)
+      bn.addv.8s t, w(word), minus_half
+      .if DU == 10
+        bn.sub     w(word), t, w(word) << 8
+      .else
+        bn.add     t, t, w(word) << 8
+        bn.add     t, t, w(word) << 8
+        bn.add     w(word), t, w(word) << 8
+      .endif
+    .endr
+    store_fields DU
+  endloop
+  join_chunks out, DU
+  ret
+.endroutine
+
+.table _compress_v_constants
+  compress_constants DV
+  splat     ((HALF + 1) << SUM_SHIFT) % Q  /* Decompress_1(1), scaled as a `sum` */
+  splat     1
+.endtable
+
+/**
+ * Add the message to v and compress it (FIPS 203, Algorithm 14, lines 20, 21 and 23).
+ *
+ * @param[in]  x10 v: sum[1] in [0, SUM_BOUND), secret
+ * @param[out] x11 out: bytes[V_BYTES], secret
+ * @param[in]  x12 message: bytes[M_BYTES], secret
+ * @uses _chunks
+ * @category rounding
+ * clobbered registers: x2 to x4, x10, w0 to w4, w6 to w13, ACC
+ * clobbered flag groups: FG0
+ */
+.routine mlkem_compress_v
+  .alias v, x10
+  .alias out, x11
+  .alias message, x12
+  .alias set_bit, extra
+  .alias one, w13
+
+  load_table factor, _compress_v_constants, 6
+  li        x2, bits
+  bn.lid    x2, 0(message)
+  index_registers low, high
+  li        chunk_pointer, _chunks
+
+  /* A lane of `fields` has a bit for each of four words, a byte apart. */
+  loopi     BLOCKS / 2
+    spread    fields, bits, 1
+    bn.rshi   bits, wzero, bits >> 32
+    .for block, 0, 2
+      load_block low, v
+      .for word, 0, 2
+        bn.and     t, one, fields >> 8 * (2 * block + word)
+        bn.subv.8s t, wzero, t
+        bn.and     t, t, set_bit
+        bn.addv.8s w(low + word), w(low + word), t
+        remainder  w(low + word)
+      .endr
+      store_fields DV
+    .endr
+  endloop
+  join_chunks out, DV
+  ret
+.endroutine
+
+.table _recover_constants
+  compress_constants 1
+  decompress_constants DV, -1
+.endtable
+
+/**
+ * Recover the message from v and w, the inverse NTT of s . u (FIPS 203, Algorithm 15, lines 4 to 7).
+ *
+ * Compress_1 is 1 on [833, 2496], which negation maps to itself, so w - v serves for v - w.
+ *
+ * @param[in]  x10 w: sum[1] in [0, SUM_BOUND), secret
+ * @param[out] x11 message: bytes[M_BYTES], secret
+ * @param[in]  x12 v: bytes[V_BYTES], public
+ * @uses _chunks
+ * @category rounding
+ * clobbered registers: x2 to x4, x10, w0 to w15, ACC
+ * clobbered flag groups: FG0
+ */
+.routine mlkem_recover_message
+  .alias product, x10
+  .alias message, x11
+  .alias v, x12
+
+  load_table factor, _recover_constants, 3
+  load_table input_mask, _recover_constants + 4 * WORD_BYTES, 3
+  cut_chunks v, DV
+  index_registers low, high
+  loopi     BLOCKS
+    decompress_chunk fields, DV
+    load_block low, product
+    .for word, 0, 2
+      bn.shv.8s  t, w(fields + word) << SUM_SHIFT
+      bn.addv.8s w(low + word), w(low + word), t
+      remainder  w(low + word)
+      bn.and     w(low + word), w(low + word), field_mask
+    .endr
+    bn.or     low, low, high << 8
+    gather_in_lane low, 1
+    bn.rshi   bits, low, bits >> 16
+  endloop
+  li        x2, bits
+  bn.sid    x2, 0(message)
+  ret
+.endroutine
+
+.section .scratchpad
+.buffer _chunks, CHUNKS * WORD_BYTES

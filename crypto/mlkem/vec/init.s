@@ -1,0 +1,20 @@
+/* The state that the vector kernels rely on. */
+
+.include "lanes.inc"
+
+.table _modulus
+  .wide (modinv((1 << 32) - Q, 1 << 32) << 32) | Q
+.endtable
+
+/**
+ * Put Q and -1/Q modulo 2^32 into MOD.
+ *
+ * @category control
+ * clobbered registers: x2, MOD
+ * clobbered flag groups: none
+ */
+.routine mlkem_init
+  load_table w30, _modulus, 1
+  bn.wsrw   MOD, w30
+  ret
+.endroutine

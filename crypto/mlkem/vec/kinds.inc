@@ -1,0 +1,19 @@
+/* The sizes that follow from LANE_BITS in backend.inc, under the names that routine headers use. */
+
+.equ BLOCKS, 16
+.equ BLOCK_BYTES, 16 * LANE_BITS / 8
+.equ SUM_SHIFT, 7  /* a sum is scaled by 1 << SUM_SHIFT */
+
+.equ POLY_BYTES, BLOCKS * BLOCK_BYTES
+.equ NTT_BYTES, POLY_BYTES
+.equ PRODUCT_BYTES, POLY_BYTES
+.equ SUM_BYTES, POLY_BYTES
+
+.equ POLY_LANE_BITS, LANE_BITS
+.equ NTT_LANE_BITS, LANE_BITS
+.equ PRODUCT_LANE_BITS, LANE_BITS
+.equ SUM_LANE_BITS, LANE_BITS
+
+/* An entry of the matrix A is in standard order, always in 32-bit lanes. */
+.equ ENTRY_BYTES, 4 * N
+.equ ENTRY_LANE_BITS, 32

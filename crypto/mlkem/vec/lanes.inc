@@ -1,0 +1,31 @@
+/* Helpers for all vector kernels. */
+
+.include "table.inc"
+.include "backend.inc"
+
+/* bn.mulvm divides by 2^32, so a constant factor is stored times MONTGOMERY. For any lane and any
+ * factor below Q the result is below 2Q, and at most Q if their product is below 2^32. */
+.equ MONTGOMERY, (1 << 32) % Q
+
+/* A word of a table with `value` in each 32-bit lane. */
+.macro splat value
+  .wide ((\value) % (1 << 32)) * (((1 << 256) - 1) / 0xffffffff)
+.endm
+
+/* A lane of a table: ZETA^exponent * factor modulo Q. */
+.macro root exponent, factor=1
+  .word modpow(ZETA, (\exponent) % 256, Q) * (\factor) % Q
+.endm
+
+/* bn.lid and bn.sid name a wide register by an x register. Let x(n) name w(n), for n in 2 to 9. */
+.macro index_registers first, last
+  .for register, \first, \last + 1
+    li        x(register), register
+  .endr
+.endm
+
+/* Take a and b as 2 x 2 matrices of elements of `size`, and transpose them into c and d. */
+.macro transpose size, c, d, a, b
+  bn.trn1.\size \c, \a, \b
+  bn.trn2.\size \d, \a, \b
+.endm

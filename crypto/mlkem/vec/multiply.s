@@ -1,0 +1,165 @@
+/* Inner products of vectors in the NTT domain (FIPS 203, Algorithms 11 and 12).
+ *
+ * A pair of coefficients fills a 64-bit quarter word, so one bn.mulqacc gives all three terms of
+ *
+ *   (a0 + a1 X) (b0 + b1 X) = a0 b0 + (a0 b1 + a1 b0) X + a1 b1 X^2,      with X = 2^32.
+ *
+ * ACC sums two such pairs over the K polynomials. With a below 4096 and b at most Q no term reaches
+ * 2^27, so none carries into the next. X^2 is replaced by its constant once, after the sum.
+ */
+
+.include "lanes.inc"
+
+/* X^2 for each pair. */
+.table _pair_moduli
+  .for pair, 0, N / 2
+    root      2 * bitrev(pair, 7) + 1, MONTGOMERY
+  .endr
+.endtable
+
+.table _twelve_bits
+  splat     0xfff
+.endtable
+
+.alias vector, x11
+.alias out, x12
+.alias moduli, x13
+
+.alias b, w2       /* a block of each of K polynomials */
+.alias a, w10      /* likewise */
+.alias sums, w18   /* four words */
+
+/* One block of the output, from the blocks in `a` and the next block of each polynomial of
+ * `vector`. `a` is in standard order, or else in the order of an `ntt`. */
+.macro multiply_blocks standard_order
+  .for j, 0, K
+    load_block b + 2 * j, vector, j * NTT_BYTES, j == K - 1
+  .endr
+
+  /* sums[p] = the three terms of pair p, 0, the three terms of pair p + 4, 0 */
+  .for p, 0, 4
+    .for term, 0, 2 * K
+      .equ j, term / 2
+      .equ pair, p + 4 * (term % 2)
+      .equ shift, 128 * (term % 2)
+      .alias right, w(b + 2 * j + pair % 2)
+      .alias left, w(a + 2 * j + (\standard_order ? pair / 4 : pair % 2))
+      .equ quarter, \standard_order ? pair % 4 : pair / 2
+      .if term == 0
+        bn.mulqacc.z  left.(quarter), right.(pair / 2), shift
+      .elseif term < 2 * K - 1
+        bn.mulqacc    left.(quarter), right.(pair / 2), shift
+      .else
+        bn.mulqacc.wo w(sums + p), left.(quarter), right.(pair / 2), shift
+      .endif
+    .endr
+  .endr
+
+  /* Part the terms in 1 and X from those in X^2, and add the latter to the even lanes. */
+  .alias low, w2
+  .alias high, w3
+  .alias squares, w4
+  .alias t, w5
+
+  transpose    4d, low, squares, w(sums), w(sums + 2)
+  transpose    4d, high, t, w(sums + 1), w(sums + 3)
+  bn.trn1.8s   squares, squares, t
+  bn.lid       x(t), 0(moduli++)
+  bn.mulvm.8s  squares, squares, t
+  transpose    8s, t, squares, squares, wzero
+  bn.addv.8s   low, low, t
+  bn.addv.8s   high, high, squares
+  store_product_block low, out
+.endm
+
+/**
+ * Multiply K entries of the matrix by a vector.
+ *
+ * @param[in]  x10 entries: entry[K] in [0, Q), public
+ * @param[in]  x11 vector: ntt[K] in [0, NTT_BOUND), secret
+ * @param[out] x12 out: product[1] in [0, PRODUCT_BOUND), secret
+ * @category arithmetic
+ * clobbered registers: x2 to x14, w2 to w21, ACC
+ * clobbered flag groups: FG0
+ */
+.routine _multiply_entries
+  .alias entries, x10
+  .alias index, x14
+
+  index_registers b, b + 2 * K - 1
+  li        moduli, _pair_moduli
+  loopi     BLOCKS
+    li        index, a
+    .for j, 0, K
+      bn.lid    index++, j * ENTRY_BYTES(entries)
+      bn.lid    index++, j * ENTRY_BYTES + WORD_BYTES(entries)
+    .endr
+    addi      entries, entries, 2 * WORD_BYTES
+    multiply_blocks 1
+  endloop
+  ret
+.endroutine
+
+/**
+ * One block of mlkem_key_product, whose registers it shares.
+ *
+ * @uses all
+ * @category arithmetic
+ * clobbered registers: x11 to x13, w2 to w9, w18 to w21, ACC
+ * clobbered flag groups: FG0
+ */
+.routine _multiply_key_blocks
+  multiply_blocks 0
+  ret
+.endroutine
+
+/**
+ * Multiply ByteDecode12(key) by a vector (FIPS 203, Algorithm 6, and s or t in Algorithms 14, 15).
+ *
+ * The key is decoded in registers, a block at a time. Coefficients of Q or more need no reduction,
+ * because the bounds allow for any 12 bits.
+ *
+ * @param[in]  x10 key: bytes[VECTOR_BYTES], secret
+ * @param[in]  x11 vector: ntt[K] in [0, NTT_BOUND), secret
+ * @param[out] x12 out: product[1] in [0, PRODUCT_BOUND), secret
+ * @category arithmetic
+ * clobbered registers: x2 to x14, w0 to w25, ACC
+ * clobbered flag groups: FG0
+ */
+.routine mlkem_key_product
+  .alias key, x10
+  .alias fresh, w0       /* bn.lid x0 loads it */
+  .alias mask, w1
+  .alias previous, w22   /* for each polynomial, the word before */
+  .alias even, w29
+  .alias odd, w30
+
+  load_table mask, _twelve_bits, 1
+  index_registers b, b + 2 * K - 1
+  li        moduli, _pair_moduli
+
+  /* Three words hold four blocks. */
+  loopi     BLOCKS / 4
+    .for block, 0, 4
+      .for j, 0, K
+        .if block < 3
+          bn.lid    x0, j * ENCODED_BYTES + block * WORD_BYTES(key)
+        .endif
+        .if block == 0
+          bn.unpk   odd, wzero, fresh, 0
+        .else
+          bn.unpk   odd, fresh, w(previous + j), 256 - 64 * block
+        .endif
+        .if block < 3
+          bn.mov    w(previous + j), fresh
+        .endif
+        bn.and    even, odd, mask
+        bn.shv.8s odd, odd >> 12
+        transpose 8s, w(a + 2 * j), w(a + 2 * j + 1), even, odd
+      .endr
+      jal       x1, _multiply_key_blocks
+    .endr
+    addi      key, key, 3 * WORD_BYTES
+  endloop
+  ret
+.endroutine
