@@ -90,6 +90,18 @@ BROKEN = {
     ),
     "index from memory": (routine("f", f"lw x2, 0(x0); {LOAD} # here", "x2"), "cannot tell"),
     "index from the caller": (routine("f", "bn.movr x10, x0 # here"), "cannot tell"),
+    "index that the caller chose": (
+        routine("f", "li x2, 7; jal x1, _g", "x2, w7") + routine("_g", f"{LOAD} # here", "x2"),
+        "header of _g leaves out w7",
+    ),
+    "index that a callee uses": (
+        routine("f", "li x2, 7; jal x1, _g # here", "x2") + routine("_g", LOAD, "x2, w7"),
+        "header of f leaves out w7",
+    ),
+    "index that no caller sets": (
+        routine("f", "jal x1, _g", "x2") + routine("_g", f"{LOAD} # here", "x2"),
+        "cannot tell",
+    ),
     "index past w31": (routine("f", f"li x2, 32; {LOAD} # here", "x2"), "x2 is 32"),
     "no header": (".globl f\n.routine f # here\nret\n.endroutine", "has no /** header */"),
     "no routine": ("ecall # here", "must stand in a .routine"),

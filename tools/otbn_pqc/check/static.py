@@ -1,6 +1,6 @@
 """The checks that need no run: headers, clobber lists, register use and stacks. Internal."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import PurePath
 
 from otbn_pqc import catalog
@@ -14,7 +14,7 @@ from otbn_pqc.check.contracts import (
     parse_contract,
 )
 from otbn_pqc.check.finding import Finding
-from otbn_pqc.check.static_effects import Effect, Effects, written_x
+from otbn_pqc.check.static_effects import Effects, written_x
 from otbn_pqc.check.static_flow import Body, Flow, Problem, x_fields
 from otbn_pqc.image import Image, Location
 
@@ -34,7 +34,7 @@ def _is_hash_code(location: Location | None) -> bool:
     return location is not None and "hash" in PurePath(location.file).parts[-3:-1]
 
 
-def _convention(flow: Flow, body: Body, effect: Effect) -> Iterator[Problem]:
+def _convention(flow: Flow, body: Body, changes: Mapping[str, int]) -> Iterator[Problem]:
     """The rules in crypto/common/registers.inc."""
     name, home = body.routine.name, body.routine.location
     is_kernel = not _is_scheme_code(home)
@@ -47,17 +47,17 @@ def _convention(flow: Flow, body: Body, effect: Effect) -> Iterator[Problem]:
             if number in _SCHEME_REGISTERS:
                 yield flow.location(address), f"x{number} belongs to scheme code, not to {name}"
     # A callee that changes w31 has its own finding.
-    if (address := effect.changes.get("w31", -1)) >= 0 and address not in body.calls:
+    if (address := changes.get("w31", -1)) >= 0 and address not in body.calls:
         yield flow.location(address), f"{name} changes w31, which must stay zero"
 
 
-def _clobbers(flow: Flow, contract: Contract, effect: Effect) -> Iterator[Problem]:
-    true = effect.changes.keys() - UNLISTED - contract.results - {"w31"}
+def _clobbers(flow: Flow, contract: Contract, changes: Mapping[str, int]) -> Iterator[Problem]:
+    true = changes.keys() - UNLISTED - contract.results - {"w31"}
     missing = true - contract.clobbers
-    if missing and effect.exit is not None:
+    if missing:
         flags = true & set(FLAG_GROUPS)
         yield (
-            flow.location(min(effect.changes[name] for name in missing)),
+            flow.location(min(changes[name] for name in missing)),
             f"the header of {contract.routine.name} leaves out {format_registers(missing)}; the"
             f" true lists are 'clobbered registers: {format_registers(true - flags)}' and"
             f" 'clobbered flag groups: {format_registers(flags)}'",
@@ -78,9 +78,9 @@ def _problems(image: Image) -> Iterator[Problem]:
     yield from flow.overflows()
     effects = Effects(flow, contracts)
     for body in flow.bodies.values():
-        yield from _convention(flow, body, effects.of(body))
-        if contract := contracts.get(body.routine.name):
-            yield from _clobbers(flow, contract, effects.of(body))
+        yield from _convention(flow, body, effects.changes(body))
+        if (contract := contracts.get(body.routine.name)) and effects.returns(body):
+            yield from _clobbers(flow, contract, effects.changes(body))
     yield from effects.problems
 
 

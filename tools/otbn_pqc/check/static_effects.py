@@ -123,7 +123,7 @@ def written_x(instruction: Decoded) -> list[int]:
     return [register for register in written if register > 1]
 
 
-def _written_wide(instruction: Decoded) -> list[str]:
+def written_wide(instruction: Decoded) -> list[str]:
     """The other registers and flag groups that an instruction names and changes."""
     mnemonic, fields = instruction.mnemonic, instruction.fields
     operands = OPCODES[mnemonic].operands
@@ -143,80 +143,106 @@ def _written_wide(instruction: Decoded) -> list[str]:
     return written
 
 
+#: The way to a bn.lid or bn.movr: the address of each call on it, and then its own.
+_Path = tuple[int, ...]
+
+
 @dataclass
 class _Summary:
     """The effect of a routine or a loop's body."""
 
     exit: _State | None = None  # None if it never gets there
-    indices: set[tuple[int, _Value]] = field(default_factory=set)  # by address of bn.lid or bn.movr
-
-
-@dataclass(frozen=True)
-class Effect:
-    """What a routine may have changed when it returns, each with an instruction that does it."""
-
-    changes: Mapping[str, int]
-    exit: _State | None
+    indices: set[tuple[_Path, _Value]] = field(default_factory=set)  # those still to be resolved
+    changes: dict[str, int] = field(default_factory=dict)
 
 
 class Effects:
-    """The effects of an image's routines. `contracts` holds those that could be read."""
+    """The effects of an image's routines. `contracts` holds those that could be read.
+
+    A private routine may rely on indices that its callers set up, and its list must then hold what
+    they select. Any other must set them itself, or give their bounds in its header.
+    """
 
     def __init__(self, flow: Flow, contracts: Mapping[str, Contract]) -> None:
         self.flow, self.contracts = flow, contracts
         self.problems: list[Problem] = []
-        self._effects: dict[Body, Effect] = {}
+        self._summaries: dict[Body, _Summary] = {}
         self._moved_by_loop: dict[int, set[int]] = {}
+        self._chosen_by_callers: dict[Body, dict[str, int]] = {b: {} for b in flow.bodies.values()}
+        self._called = {c.callee for body in flow.bodies.values() for c in body.calls.values()}
+        for body in flow.bodies.values():
+            self._summary(body)
 
-    def of(self, body: Body) -> Effect:
-        if body not in self._effects:
-            self._effects[body] = self._routine(body)
-        return self._effects[body]
+    def changes(self, body: Body) -> dict[str, int]:
+        """What a routine may have changed when it ends, each with an instruction that does it."""
+        return self._chosen_by_callers[body] | self._summary(body).changes
 
-    def _routine(self, body: Body) -> Effect:
+    def returns(self, body: Body) -> bool:
+        return self._summary(body).exit is not None
+
+    def _preserved(self, body: Body) -> frozenset[str]:
+        contract = self.contracts.get(body.routine.name)
+        return contract.preserves if contract else frozenset()
+
+    def _summary(self, body: Body) -> _Summary:
+        if body in self._summaries:
+            return self._summaries[body]
         contract = self.contracts.get(body.routine.name)
         known = {
             contract.numbers[name]: frozenset(n & _MASK for n in range(low, high + 1))
             for name, (low, high) in (contract.argument_bounds() if contract else {}).items()
             if contract and high - low < _MOST
         }
-        summary = self._region(body, body.routine.address, None, known)
-        changes: dict[str, int] = {}
-        for address, instruction in body.code.items():
-            written = [*(f"x{n}" for n in written_x(instruction)), *_written_wide(instruction)]
-            if call := body.calls.get(address):
-                written += self.of(call.callee).changes
-            for name in written:
-                changes.setdefault(name, address)
-        for address, index in sorted(summary.indices, key=operator.itemgetter(0)):
-            for number in self._destinations(body, address, _numbers(index, known)):
-                changes.setdefault(f"w{number}", address)
-
-        preserved = contract.preserves if contract else frozenset()
+        self._summaries[body] = summary = self._region(body, body.routine.address, None, known)
+        preserved = self._preserved(body)
         final = {
             number: value
             for number, value in (summary.exit or {}).items()
             if value != _ENTRY[number] and f"x{number}" not in preserved
         }
-        changes = {
-            name: address
-            for name, address in changes.items()
-            if name not in preserved and (name[0] != "x" or int(name[1:]) in final)
-        }
-        return Effect(changes, None if summary.exit is None else final)
+        if summary.exit is not None:
+            summary.exit = final
+        for address, instruction in body.code.items():
+            written = [*(f"x{n}" for n in written_x(instruction)), *written_wide(instruction)]
+            if call := body.calls.get(address):
+                written += self._summary(call.callee).changes
+            for name in written:
+                if name not in preserved and (name[0] != "x" or int(name[1:]) in final):
+                    summary.changes.setdefault(name, address)
 
-    def _destinations(self, body: Body, address: int, numbers: frozenset[int] | None) -> list[int]:
-        register = body.code[address].fields["rd"]
+        indices, summary.indices = summary.indices, set()
+        may_defer = body.routine.name.startswith("_") and body in self._called
+        for path, index in sorted(indices, key=operator.itemgetter(0)):
+            numbers = _numbers(index, known)
+            if numbers is None and index and may_defer:
+                summary.indices.add((path, index))
+            else:
+                self._resolve(body, path, numbers)
+        return summary
+
+    def _resolve(self, body: Body, path: _Path, numbers: frozenset[int] | None) -> None:
+        """Record what an indirect write selects, for each routine on the way to it."""
+        bodies = [body]
+        for address in path[:-1]:
+            bodies.append(bodies[-1].calls[address].callee)
+        register, location = bodies[-1].code[path[-1]].fields["rd"], self.flow.location(path[-1])
         if numbers is None and register not in _HASH_REGISTERS:
             message = (
-                f"cannot tell which wide register x{register} selects here: set it in this"
-                f" routine, or give its range as @param[in] x{register} NAME: u32 in [A, B]"
+                f"cannot tell which wide register x{register} selects here: set it in"
+                f" {body.routine.name}, or give its bounds in the header"
             )
-            self.problems.append((self.flow.location(address), message))
+            self.problems.append((location, message))
         elif numbers is not None and min(numbers) > 31:
             message = f"x{register} is {min(numbers)} here, but the last wide register is w31"
-            self.problems.append((self.flow.location(address), message))
-        return [number for number in numbers or () if number < 32]
+            self.problems.append((location, message))
+        names = {f"w{number}" for number in numbers or () if number < 32}
+        for owner, address in reversed(list(zip(bodies, path, strict=True))):
+            names -= self._preserved(owner)
+            changes = (
+                self._summary(body).changes if owner is body else self._chosen_by_callers[owner]
+            )
+            for name in names:
+                changes.setdefault(name, address)
 
     def _region(self, body: Body, start: int, end: int | None, known: _Known) -> _Summary:
         """Follow every path from `start` to `end`, or else to the routine's return."""
@@ -254,12 +280,14 @@ class Effects:
             onward: list[tuple[int | None, _State]] = [(address + 4, state)] * (mnemonic != "jal")
             if not (call := body.calls.get(address)):
                 return [*onward, (address + fields["imm"], state)]
-            if (change := self.of(call.callee).exit) is None:
+            callee = self._summary(call.callee)
+            summary.indices |= {((address, *at), _after(state, i)) for at, i in callee.indices}
+            if callee.exit is None:
                 return onward
-            return [*onward, (address + 4 if call.returns else None, _then(state, change))]
+            return [*onward, (address + 4 if call.returns else None, _then(state, callee.exit))]
 
         if mnemonic in ("bn.lid", "bn.movr"):
-            summary.indices.add((address, _get(state, fields["rd"])))
+            summary.indices.add(((address,), _get(state, fields["rd"])))
         for register in written_x(instruction):
             if mnemonic.startswith("bn."):
                 step = 32 if mnemonic != "bn.movr" and fields["rs1_inc"] else 1
