@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Mapping, Sequence
-from typing import Literal
+from typing import Any, Literal
 
 import matplotlib
 from matplotlib.axes import Axes
@@ -19,6 +19,7 @@ _SHARE_COLOURS = dict(zip(SHARES, (COLOURS[i] for i in (0, 5, 2, 1, 3, 4, 6)), s
 
 _Place = Literal["outside upper center", "outside lower center"]
 _THOUSANDS = EngFormatter(sep="")
+_COMPACT: dict[str, Any] = {"handlelength": 1, "handletextpad": 0.4, "columnspacing": 1.2}
 
 
 def short(cycles: float) -> str:
@@ -50,9 +51,13 @@ def _bar_axes(axes: Axes, names: Sequence[str], title: str) -> None:
 def grouped_bars(axes: Axes, series: Mapping[str, Mapping[str, float]], title: str) -> None:
     """For each row name, one bar of cycles from each series that has it."""
     names = list(dict.fromkeys(name for values in series.values() for name in values))
-    height = 0.84 / len(series)
+    groups = {name: [legend for legend in series if name in series[legend]] for name in names}
+    height = 0.84 / max(map(len, groups.values()))
     for index, (legend, values) in enumerate(series.items()):
-        rows = [names.index(name) - 0.42 + height * (index + 0.5) for name in values]
+        rows = [
+            names.index(name) + height * (groups[name].index(legend) - (len(groups[name]) - 1) / 2)
+            for name in values
+        ]
         colour = COLOURS[index % len(COLOURS)]
         bars = axes.barh(rows, list(values.values()), height, label=legend, color=colour)
         axes.bar_label(bars, [short(value) for value in values.values()], padding=2, fontsize=7)
@@ -85,7 +90,7 @@ def share_bars(axes: Axes, results: Mapping[str, Result], title: str) -> None:
 def legend_of(axes: Axes, figure: Figure, place: _Place = "outside upper center") -> None:
     """Put one panel's legend outside all panels."""
     handles, names = axes.get_legend_handles_labels()
-    figure.legend(handles, names, loc=place, ncols=len(names), frameon=False)
+    figure.legend(handles, names, loc=place, ncols=len(names), frameon=False, **_COMPACT)
 
 
 def report_figure(report: Report) -> Figure:

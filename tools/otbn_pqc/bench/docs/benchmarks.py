@@ -1,0 +1,166 @@
+"""The generated blocks of docs/benchmarks.md and of the README. Internal."""
+
+from collections.abc import Sequence
+
+from otbn_pqc import catalog
+from otbn_pqc.bench import tables
+from otbn_pqc.bench.docs.data import DEFAULT, LADDER, SHOWN, Figures
+from otbn_pqc.bench.table import Cell, Table
+from otbn_pqc.bench.tables import change, label
+
+
+def markdown(header: Sequence[str], rows: Sequence[Sequence[Cell]], labels: int = 1) -> str:
+    return Table("", header, rows, labels).markdown()
+
+
+def code(name: str) -> str:
+    return f"`{name}`"
+
+
+def _peers(figures: Figures) -> str:
+    peers = figures.peers["operations"]
+    rows: list[list[Cell]] = []
+    for result in figures.results():
+        if not result["signing"]:
+            theirs = [
+                peer.get(result["set"], {}).get(result["operation"]) for peer in peers.values()
+            ]
+            best = min(filter(None, theirs))
+            rows.append([label(result), result["mean"], *theirs, change(result["mean"], best)])
+    return markdown(["Operation", code(DEFAULT), *peers, "Against the best"], rows)
+
+
+def _peer_signing(figures: Figures) -> str:
+    rows = []
+    for pset in catalog.SETS:
+        for name, peer in figures.peers["operations"].items():
+            if "sign" in (run := peer.get(pset, {})):
+                ours = figures.signing_cycles(pset, run["attempts"])
+                theirs = run["sign"]
+                rows.append([pset, name, run["attempts"], theirs, ours, change(ours, theirs)])
+    return markdown(["Set", "Peer", "Attempts", "Peer's cycles", "Ours, fitted", "Change"], rows, 2)
+
+
+def _rtl(figures: Figures) -> str:
+    pairs = zip(figures.results(), figures.results(report="rtl"), strict=True)
+    rows: list[list[Cell]] = [
+        [label(rtl), rtl["mean"], change(rtl["mean"], iss["mean"])] for iss, rtl in pairs
+    ]
+    return markdown(["Operation", "Mean", "Change"], rows)
+
+
+def _largest(figures: Figures) -> str:
+    rows = []
+    for result in figures.results():
+        if catalog.SETS[result["set"]] in SHOWN and (profile := result["profile"]):
+            total = sum(profile["cycles"].values())
+            top = [f"`{r['name']}` {r['cycles'] / total:.0%}" for r in profile["routines"]]
+            rows.append([label(result), ", ".join(top)])
+    return markdown(["Operation", "Largest routines, without their callees"], rows, 2)
+
+
+def _ladder(figures: Figures) -> str:
+    columns = [figures.results(target) for target in LADDER]
+    rows: list[list[Cell]] = [
+        [label(row[0]), *(result["mean"] for result in row)] for row in zip(*columns, strict=True)
+    ]
+    return markdown(["Operation", *map(code, LADDER)], rows)
+
+
+def _memory(figures: Figures) -> str:
+    columns = [figures.results(target) for target in LADDER]
+    rows = [
+        [label(row[0]), *(f"{result['imem']:,} / {result['dmem']:,}" for result in row)]
+        for row in zip(*columns, strict=True)
+    ]
+    return markdown(["IMEM / DMEM", *map(code, LADDER)], rows)
+
+
+def _variants(figures: Figures) -> str:
+    rows = []
+    for peer in figures.peers["variants"]:
+        operations = catalog.SETS[peer["set"]].operations
+        for operation, theirs in zip(operations, peer["cycles"], strict=True):
+            result = figures.result(peer["target"], peer["set"], operation)
+            ours = result["median"]
+            names = [code(peer["target"]), label(result), peer["statistic"]]
+            rows.append([*names, theirs, ours, change(ours, theirs)])
+    header = ["Hardware", "Operation", "Their figure", "Theirs", "Our median", "Change"]
+    return markdown(header, rows, 3)
+
+
+def _kernels(figures: Figures, pset: str) -> str:
+    columns = [figures.kernels(target, pset) for target in LADDER]
+    default = figures.kernels(DEFAULT, pset)
+    everywhere = default | {
+        n: k for column in columns for n, k in column.items() if n not in default
+    }
+    rows: list[list[Cell]] = [
+        [
+            *(code(name), kernel["category"]),
+            *(column[name]["cycles"] if name in column else None for column in columns),
+            *(kernel["code_bytes"], kernel["table_bytes"]),
+        ]
+        for name, kernel in everywhere.items()
+        if kernel["category"] != "reference"
+        and (kernel["category"] != "hashing" or name not in default)
+    ]
+    return markdown([pset, "Category", *map(code, LADDER), "Code", "Tables"], rows, 2)
+
+
+def _transforms(figures: Figures) -> str:
+    names = ("reference_ntt", "reference_intt")
+    literature = [figures.kernels(DEFAULT, p.name)[name]["cycles"] for p in SHOWN for name in names]
+    rows: list[list[Cell]] = [["Ours, the literature's scalar design", *literature]]
+    for target in LADDER:
+        if catalog.TARGETS[target].hash == catalog.TARGETS[DEFAULT].hash:
+            ours = [cycles for pset in SHOWN for cycles in figures.transforms(target, pset)]
+            rows.append([f"Ours, `{target}`", *ours])
+    for peer in figures.peers["transforms"]:
+        rows.append([peer["source"], *(c for p in SHOWN for c in peer.get(p.scheme, [None, None]))])
+    titles = [f"{p.name.rpartition('-')[0]} {way}" for p in SHOWN for way in ("NTT", "INTT")]
+    return markdown(["Code", *titles], rows)
+
+
+def _multiplications(figures: Figures) -> str:
+    kem, dsa = (figures.kernels(DEFAULT, pset.name) for pset in SHOWN)
+    rows: list[list[Cell]] = [
+        [code(name), kem[name]["cycles"], dsa[name]["cycles"], dsa[name]["code_bytes"]]
+        for name in dsa
+        if name.startswith("multiply_") and dsa[name]["category"] == "reference"
+    ]
+    return markdown(["Kernel", "q = 3329", "q = 8380417", "Code"], rows)
+
+
+def blocks(figures: Figures) -> dict[str, str]:
+    """The blocks of docs/benchmarks.md, by name."""
+    results = figures.results()
+    return {
+        "cycles": tables.cycles(results).markdown(),
+        "signing": tables.signing(results).markdown(),
+        "rtl": _rtl(figures),
+        "peers": _peers(figures),
+        "peer-signing": _peer_signing(figures),
+        "shares": tables.shares(results).markdown(),
+        "largest": _largest(figures),
+        "ladder": _ladder(figures),
+        "variants": _variants(figures),
+        "memory": _memory(figures),
+        "kernels": "\n\n".join(_kernels(figures, pset.name) for pset in SHOWN),
+        "transforms": _transforms(figures),
+        "multiplications": _multiplications(figures),
+        "checks": tables.checks(
+            r for report in figures.reports.values() for r in report["results"]
+        ),
+    }
+
+
+def readme_blocks(figures: Figures) -> dict[str, str]:
+    """The README's headline table and chart."""
+    rows: list[list[Cell]] = [
+        [pset.name, *(figures.result(DEFAULT, pset.name, op)["mean"] for op in pset.operations)]
+        for pset in catalog.SETS.values()
+    ]
+    header = [f"Mean cycles on `{DEFAULT}`", "Keygen", "Encaps or sign", "Decaps or verify"]
+    chart = "![Our cycle counts beside those of other code for OTBN](docs/charts/peers.svg)"
+    return {"benchmarks": f"{markdown(header, rows)}\n\n{chart}"}
