@@ -12,6 +12,7 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import mldsa, mlkem
 
 from otbn_pqc import MLDSA, MLKEM, catalog, keyfiles
+from tests.support import ROOT
 from tests.tools.command import otbn_pqc
 
 KEM_KEYGEN = "mlkem512 keygen --ek ek --dk dk"
@@ -226,3 +227,11 @@ def test_a_full_disk_leaves_the_old_pair_of_keys(monkeypatch):
     monkeypatch.setattr(os, "fsync", fsync)
     assert "dk: cannot be written: No space left" in run(f"{KEM_KEYGEN} --force", status=2).stderr
     assert contents() == before
+
+
+def test_the_examples_in_the_manual_run():
+    lines = re.findall(r"^otbn-pqc run (.*)", (ROOT / "docs/cli.md").read_text(), re.MULTILINE)
+    Path("firmware.bin").write_bytes(bytes(5000))
+    outputs = [run(line).stdout for line in lines]
+    assert contents()["sender.bin"] == contents()["receiver.bin"]
+    assert "Valid signature" in outputs[-1]
