@@ -14,6 +14,8 @@
 .equ PRODUCT_LANE_BITS, LANE_BITS
 .equ SUM_LANE_BITS, LANE_BITS
 
-/* An entry of the matrix A is in standard order, always in 32-bit lanes. */
+/* An `entry` of the matrix A has a 32-bit slot for each coefficient, in standard order. The
+ * coefficient is in bits 0 to 11 of its slot, or in bits 12 to 23 of the slot before. The other of
+ * those two places is zero. */
 .equ ENTRY_BYTES, 4 * N
 .equ ENTRY_LANE_BITS, 32

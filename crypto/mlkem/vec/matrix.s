@@ -7,71 +7,72 @@
 /* Three lanes of SHAKE128 make a chunk of 16 candidates. */
 .equ CHUNKS, SHAKE128_LANES / 3
 
-/* The sampler finishes the block that brings its last coefficient, so it may write this far past
- * the entry. */
-.equ OVERRUN_BYTES, 4 * 16 * CHUNKS
+/* The sampler tests for the end only twice in a block, so it may write this far past the entry. */
+.equ OVERRUN_BYTES, 4 * 16 * (CHUNKS - 1)
 
 .table _sample_constants
   splat     0xfff
   splat     Q
-  splat     4
 .endtable
 
-.alias chunk, w2
-.alias pairs, w3
-.alias even, w4
-.alias odd, w5
-.alias even_sign, w6
-.alias odd_sign, w7
-.alias sizes, w8
-.alias ends, w9     /* lane 7: the address of the next coefficient */
-.alias mask, w10
-.alias modulus, w11
-.alias four, w12
+.alias slot, x14    /* the address of the next coefficient */
+.alias pairs, w2
+.alias odd, w3
+.alias keep_even, w4
+.alias keep_odd, w5
+.alias sizes, w6
+.alias ends, w7     /* lane 7 equals `slot` */
+.alias mask, w8
+.alias modulus, w9
+.alias chunks, w10
 
-/* Store the eight lanes of `values` at x2 to x9 plus `offset`. MOD is the quickest way from a
- * wide register to the x registers: each of its lanes is a CSR. */
-.macro scatter values, offset
-  bn.wsrw   MOD, \values
-  .for lane, 0, 8
-    csrrs     x14, MOD\lane, x0
-    sw        x14, \offset(x(2 + lane))
-  .endr
-.endm
-
-/* Append those of the 16 candidates in `pairs` that are below Q, with no branch.
+/* Append those of the 16 candidates in `chunk` that are below Q, with no branch.
  *
- * A lane holds two candidates. Put the accepted ones first, and sum their sizes across the lanes
- * to find where each lane's output starts. Then store both candidates of every lane there. A
- * rejected one lands on the place of a later coefficient, which overwrites it: second candidates
- * are stored before first ones, and lanes in order. */
-.macro keep_accepted
-  bn.and     even, pairs, mask
+ * A lane holds two candidates. Drop the rejected ones, and sum the counts across the lanes to find
+ * each lane's slot. One store then places a whole lane. If it kept two, the next slot stays zero
+ * (see `entry` in kinds.inc). If it kept none, the next lane overwrites it. */
+.macro keep_accepted chunk
+  bn.unpk    pairs, wzero, \chunk, 0
+  bn.and     keep_even, pairs, mask
   bn.shv.8s  odd, pairs >> 12
 
-  /* The upper half of a lane is all ones if its candidate is accepted, and else zero. */
-  bn.subv.8s even_sign, even, modulus
-  bn.subv.8s odd_sign, odd, modulus
+  /* The top 20 bits of a difference are ones if the candidate is accepted, and else zeros. */
+  bn.subv.8s keep_even, keep_even, modulus
+  bn.subv.8s keep_odd, odd, modulus
+  bn.shv.8s  keep_even, keep_even >> 31
+  bn.shv.8s  sizes, keep_odd >> 31
+  bn.addv.8s sizes, sizes, keep_even
 
-  /* even = accepted ? even : odd */
-  bn.xor     even, even, odd
-  bn.and     even, even, even_sign >> 16
-  bn.xor     even, even, odd
+  /* Clear a rejected odd candidate. In place of a rejected even one, take the odd one alone. */
+  bn.or      keep_odd, keep_odd, mask
+  bn.and     pairs, pairs, keep_odd
+  bn.subv.8s keep_even, wzero, keep_even
+  bn.xor     pairs, pairs, odd
+  bn.and     pairs, pairs, keep_even
+  bn.xor     pairs, pairs, odd
 
-  bn.and     even_sign, four, even_sign >> 16
-  bn.and     odd_sign, four, odd_sign >> 16
-  bn.addv.8s sizes, even_sign, odd_sign
+  bn.shv.8s  sizes, sizes << 2
   bn.add     ends, sizes, ends >> 224
   bn.add     ends, ends, ends << 32
   bn.add     ends, ends, ends << 64
   bn.add     ends, ends, ends << 128
-  bn.subv.8s w30, ends, sizes
-  bn.wsrw    MOD, w30
+
+  /* MOD is the quickest way from a wide register to the x registers: each lane is a CSR. */
+  bn.wsrw    MOD, pairs
   .for lane, 0, 8
-    csrrs     x(2 + lane), MOD\lane, x0
+    csrrs      x(2 + lane), MOD\lane, x0
   .endr
-  scatter    odd, 4
-  scatter    even, 0
+  bn.wsrw    MOD, ends
+  .for lane, 0, 8
+    sw         x(2 + lane), 0(slot)
+    csrrs      slot, MOD\lane, x0
+  .endr
+.endm
+
+/* x2 = 1 if the entry still lacks a coefficient, else 0. */
+.macro test_incomplete
+  sub       x2, slot, entry_end
+  srli      x2, x2, 31
 .endm
 
 /**
@@ -79,36 +80,40 @@
  *
  * @param[out] x13 entry: bytes[ENTRY_BYTES + OVERRUN_BYTES], public
  * @category sampling
- * clobbered registers: x2 to x9, x13, x14, w2 to w12, MOD
+ * clobbered registers: x2 to x9, x13, x14, w2 to w16, MOD
  * clobbered flag groups: FG0
  */
 .routine _sample_entry
   .alias entry, x13
   .alias entry_end, x13
 
-  load_table mask, _sample_constants, 3
-  csrrw     x0, MOD7, entry
+  /* All this is free: the first block is not there yet. */
+  load_table mask, _sample_constants, 2
+  addi      slot, entry, 0
+  csrrw     x0, MOD7, slot
   bn.wsrr   ends, MOD
-  addi      entry_end, entry, ENTRY_BYTES
+  li        x2, wzero
+  loopi     ENTRY_BYTES / WORD_BYTES
+    bn.sid    x2, 0(entry++)
+  endloop
 
-  /* Reading runs a chunk ahead, which leaves two chunks of work for the next permutation. */
+  /* Read a whole block first, so that the next permutation runs during the work on it. */
 next_block:
   hash_block
-  hash_lanes chunk, 3
-  loopi     CHUNKS - 1
-    bn.unpk   pairs, wzero, chunk, 0
-    hash_lanes chunk, 3
-    keep_accepted
-  endloop
-  bn.unpk   pairs, wzero, chunk, 0
-  keep_accepted
+  .for i, 0, CHUNKS
+    hash_lanes w(chunks + i), 3
+  .endr
+  .for i, 0, CHUNKS - 1
+    keep_accepted w(chunks + i)
+  .endr
 
-  bn.wsrw   MOD, ends
-  csrrs     x2, MOD7, x0
-  sub       x2, x2, entry_end
-  srli      x2, x2, 31
+  /* Three entries in four are complete before the last chunk of their third block. */
+  test_incomplete
+  beq       x2, x0, done
+  keep_accepted w(chunks + CHUNKS - 1)
+  test_incomplete
   bne       x2, x0, next_block
-
+done:
   hash_end
   ret
 .endroutine
@@ -126,7 +131,7 @@ next_block:
  * @param[in]  w1  step: wide, public
  * @uses matrix_entries
  * @category sampling
- * clobbered registers: x2 to x14, w0, w2 to w21, ACC, MOD
+ * clobbered registers: x2 to x14, w0 to w27, ACC, MOD
  * clobbered flag groups: FG0
  */
 .routine mlkem_matrix_product

@@ -24,10 +24,18 @@
 .alias vector, x11
 .alias out, x12
 .alias moduli, x13
+.alias index, x14
 
+.alias mask, w1
 .alias b, w2       /* a block of each of K polynomials */
 .alias a, w10      /* likewise */
 .alias sums, w18   /* four words */
+
+.macro prepare
+  load_table mask, _twelve_bits, 1
+  index_registers b, b + 2 * K - 1
+  li        moduli, _pair_moduli
+.endm
 
 /* One block of the output, from the blocks in `a` and the next block of each polynomial of
  * `vector`. `a` is in standard order, or else in the order of an `ntt`. */
@@ -72,44 +80,43 @@
   store_product_block low, out
 .endm
 
+/* wd = the coefficients of eight slots of an `entry`, given the word before them. */
+.macro resolve_slots wd, slots, before
+  bn.rshi   \wd, \slots, \before >> 256 - 32 + 12
+  bn.or     \wd, \wd, \slots
+  bn.and    \wd, \wd, mask
+.endm
+
 /**
  * Multiply K entries of the matrix by a vector.
  *
- * @param[in]  x10 entries: entry[K] in [0, Q), public
+ * @param[in]  x10 entries: entry[K] in [0, 1 << 24), public
  * @param[in]  x11 vector: ntt[K] in [0, NTT_BOUND), secret
  * @param[out] x12 out: product[1] in [0, PRODUCT_BOUND), secret
  * @category arithmetic
- * clobbered registers: x2 to x14, w2 to w21, ACC
+ * clobbered registers: x2 to x14, w0 to w25, ACC
  * clobbered flag groups: FG0
  */
 .routine _multiply_entries
   .alias entries, x10
-  .alias index, x14
+  .alias first, w0    /* the two words of a block; bn.lid x0 loads the first */
+  .alias second, w22  /* one for each entry, as the next block needs it */
 
-  index_registers b, b + 2 * K - 1
-  li        moduli, _pair_moduli
+  prepare
+  .for j, 0, K
+    bn.mov    w(second + j), wzero
+  .endr
   loopi     BLOCKS
-    li        index, a
+    li        index, second
     .for j, 0, K
-      bn.lid    index++, j * ENTRY_BYTES(entries)
+      bn.lid    x0, j * ENTRY_BYTES(entries)
+      resolve_slots w(a + 2 * j), first, w(second + j)
       bn.lid    index++, j * ENTRY_BYTES + WORD_BYTES(entries)
+      resolve_slots w(a + 2 * j + 1), w(second + j), first
     .endr
     addi      entries, entries, 2 * WORD_BYTES
     multiply_blocks 1
   endloop
-  ret
-.endroutine
-
-/**
- * One block of mlkem_key_product, whose registers it shares.
- *
- * @uses all
- * @category arithmetic
- * clobbered registers: x11 to x13, w2 to w9, w18 to w21, ACC
- * clobbered flag groups: FG0
- */
-.routine _multiply_key_blocks
-  multiply_blocks 0
   ret
 .endroutine
 
@@ -123,41 +130,39 @@
  * @param[in]  x11 vector: ntt[K] in [0, NTT_BOUND), secret
  * @param[out] x12 out: product[1] in [0, PRODUCT_BOUND), secret
  * @category arithmetic
- * clobbered registers: x2 to x14, w0 to w25, ACC
+ * clobbered registers: x2 to x14, w0 to w28, ACC
  * clobbered flag groups: FG0
  */
 .routine mlkem_key_product
   .alias key, x10
-  .alias fresh, w0       /* bn.lid x0 loads it */
-  .alias mask, w1
-  .alias previous, w22   /* for each polynomial, the word before */
-  .alias even, w29
+  .alias words, w22  /* two sets of K, which take turns */
+  .alias even, w0
   .alias odd, w30
 
-  load_table mask, _twelve_bits, 1
-  index_registers b, b + 2 * K - 1
-  li        moduli, _pair_moduli
+  prepare
 
   /* Three words hold four blocks. */
   loopi     BLOCKS / 4
     .for block, 0, 4
+      .equ newer, words + K * (block % 2)
+      .equ older, words + K * (1 - block % 2)
+      .if block == 0 || block == 2
+        li        index, newer
+      .endif
       .for j, 0, K
         .if block < 3
-          bn.lid    x0, j * ENCODED_BYTES + block * WORD_BYTES(key)
+          bn.lid    index++, j * ENCODED_BYTES + block * WORD_BYTES(key)
         .endif
         .if block == 0
-          bn.unpk   odd, wzero, fresh, 0
+          bn.unpk   odd, wzero, w(newer + j), 0
         .else
-          bn.unpk   odd, fresh, w(previous + j), 256 - 64 * block
-        .endif
-        .if block < 3
-          bn.mov    w(previous + j), fresh
+          bn.unpk   odd, w(newer + j), w(older + j), 256 - 64 * block
         .endif
         bn.and    even, odd, mask
         bn.shv.8s odd, odd >> 12
         transpose 8s, w(a + 2 * j), w(a + 2 * j + 1), even, odd
       .endr
-      jal       x1, _multiply_key_blocks
+      multiply_blocks 0
     .endr
     addi      key, key, 3 * WORD_BYTES
   endloop
