@@ -4,7 +4,7 @@
 .include "fields.inc"
 
 /**
- * Set up the back end. This one does not use MOD, so there is nothing to do.
+ * Set up the back end. This one keeps nothing in MOD, so there is nothing to do.
  *
  * @category control
  * clobbered registers: none

@@ -14,7 +14,7 @@
  * @param[in]  w1  step: wide, public
  * @uses _row
  * @category sampling
- * clobbered registers: x2 to x13, w0 to w28, ACC
+ * clobbered registers: x2 to x13, w0 to w28, ACC, MOD
  * clobbered flag groups: FG0
  */
 .routine mlkem_matrix_product

@@ -14,15 +14,12 @@
  * stay there in the output. All of this is public.
  *
  * @param[out] x13 entry: bytes[NTT_BYTES + SAMPLE_OVERRUN_BYTES], public
- * @uses _chunks
  * @category sampling
- * clobbered registers: x2 to x9, w0 to w6, w23 to w25
+ * clobbered registers: x2 to x9, w0 to w6, w23 to w25, MOD
  * clobbered flag groups: FG0
  */
 .routine _sample_ntt
   .alias entry, x13
-  .alias staging, x4
-  .alias candidates_index, x5
   .alias lane, x6
   .alias address, x7
   .alias last_entry, x8
@@ -35,17 +32,10 @@
 
   load_field_masks _masks_12
   load_table limit, _sample_constants, 2
-  li        staging, _chunks
-  li        candidates_index, candidates
   addi      last_entry, entry, NTT_BYTES - 4
-
-  /* Start the addresses at `entry`. */
-  li        x2, wzero
-  bn.sid    x2, 0(staging)
   slli      lane, entry, 16
-  sw        lane, (WORD_BYTES - 4)(staging)
-  li        x2, addresses
-  bn.lid    x2, 0(staging)
+  csrrw     x0, MOD7, lane
+  bn.wsrr   addresses, MOD
 
 next_block:
   hash_block
@@ -62,9 +52,9 @@ next_chunk:
     .endr
     bn.add    candidates, candidates, addresses
     bn.sub    candidates, candidates, accepted
-    bn.sid    candidates_index, 0(staging)
+    bn.wsrw   MOD, candidates  /* each lane of MOD is a CSR, which is quicker than memory */
     .for i, 0, 8
-      lw        lane, (4 * i)(staging)
+      csrrs     lane, MOD\i, x0
       srli      address, lane, 16
       sw        lane, 0(address)
     .endr
