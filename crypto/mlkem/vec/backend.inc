@@ -13,6 +13,9 @@
 .include "params.inc"
 
 .equ LANE_BITS, 32
+.equ PRODUCT_SCALE, 1
+.equ SUM_SHIFT, 7
+
 .equ NTT_BOUND, Q + 1
 .equ PRODUCT_BOUND, 2 * K * 4095 * Q + 1
 .equ INTT_BOUND, 48 * Q * Q              /* a sum before its noise */
@@ -42,4 +45,11 @@
 /* The same for a block of a product, whose lanes may be as large as K products make them. */
 .macro store_product_block wd, pointer
   store_block \wd, \pointer
+.endm
+
+/* Multiply a block by lane 0 of `factor`, which is below Q, and divide it by 2^LANE_BITS modulo Q.
+ * Lanes below 2^30 give results below Q + Q / 4. */
+.macro multiply_block wd, factor
+  bn.mulvml.8s w(\wd), w(\wd), \factor, 0
+  bn.mulvml.8s w(\wd + 1), w(\wd + 1), \factor, 0
 .endm

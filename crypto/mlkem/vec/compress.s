@@ -27,17 +27,18 @@
 .alias extra, w12
 
 .macro compress_constants d
-  splat     -(1 << \d) * modinv(1 << SUM_SHIFT, Q) * MONTGOMERY % Q
+  block_factor -(1 << \d) * modinv(1 << SUM_SHIFT, Q)
   splat     HALF
   splat     (1 << \d) - 1
   .wide ((1 << 2 * \d) - 1) * (((1 << 256) - 1) / 0xffffffffffffffff)
 .endm
 
-/* wd = r, for the lanes of a `sum`. The product is below Q + HALF, so one subtraction is enough. */
-.assert SUM_BOUND + (Q << SUM_SHIFT) < 1 << 30, "the Montgomery product could pass Q + HALF"
-.macro remainder wd
-  bn.mulvm.8s \wd, \wd, factor
-  bn.addvm.8s \wd, \wd, half
+/* Replace each x in the block by its r. The product is below Q + HALF, so one subtraction is enough. */
+.assert SUM_BOUND + (Q << SUM_SHIFT) < 1 << LANE_BITS - 2, "too large for multiply_block"
+.macro remainders
+  multiply_block low, factor
+  bn.addvm.8s low, low, half
+  bn.addvm.8s high, high, half
 .endm
 
 /* wd |= wd >> distance */
@@ -185,8 +186,8 @@
   li        chunk_pointer, _chunks
   loopi     BLOCKS
     load_block low, u
+    remainders
     .for word, low, low + 2
-      remainder  w(word)
       bn.addv.8s t, w(word), minus_half
       .if DU == 10
         bn.sub     w(word), t, w(word) << 8
@@ -243,8 +244,8 @@
         bn.subv.8s t, wzero, t
         bn.and     t, t, set_bit
         bn.addv.8s w(low + word), w(low + word), t
-        remainder  w(low + word)
       .endr
+      remainders
       store_fields DV
     .endr
   endloop
@@ -283,11 +284,14 @@
     decompress_chunk fields, DV
     load_block low, product
     .for word, 0, 2
-      bn.shv.8s  t, w(fields + word) << SUM_SHIFT
-      bn.addv.8s w(low + word), w(low + word), t
-      remainder  w(low + word)
-      bn.and     w(low + word), w(low + word), field_mask
+      .if SUM_SHIFT
+        bn.shv.8s  w(fields + word), w(fields + word) << SUM_SHIFT
+      .endif
+      bn.addv.8s w(low + word), w(low + word), w(fields + word)
     .endr
+    remainders
+    bn.and    low, low, field_mask
+    bn.and    high, high, field_mask
     bn.or     low, low, high << 8
     gather_in_lane low, 1
     bn.rshi   bits, low, bits >> 16

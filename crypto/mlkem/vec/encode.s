@@ -50,17 +50,16 @@
   ret
 .endroutine
 
-.table _montgomery_one
-  splat     MONTGOMERY
+.table _product_factor
+  block_factor modinv(PRODUCT_SCALE, Q)
 .endtable
 
 .macro next_of_sum
   load_block low, f
+  multiply_block low, factor
   load_block addend, g
-  .for word, 0, 2
-    bn.addv.8s  w(low + word), w(low + word), w(addend + word)
-    bn.mulvm.8s w(low + word), w(low + word), one
-  .endr
+  bn.addvm.8s low, low, w(addend)
+  bn.addvm.8s high, high, w(addend + 1)
 .endm
 
 /**
@@ -76,9 +75,9 @@
 .routine mlkem_encode_sum
   .alias f, x10
   .alias g, x12
-  .alias one, w11
+  .alias factor, w11
 
-  load_table one, _montgomery_one, 1
+  load_table factor, _product_factor, 1
   encode_blocks next_of_sum
   ret
 .endroutine

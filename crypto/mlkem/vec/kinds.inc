@@ -2,7 +2,6 @@
 
 .equ BLOCKS, 16
 .equ BLOCK_BYTES, 16 * LANE_BITS / 8
-.equ SUM_SHIFT, 7  /* a sum is scaled by 1 << SUM_SHIFT */
 
 .equ POLY_BYTES, BLOCKS * BLOCK_BYTES
 .equ NTT_BYTES, POLY_BYTES

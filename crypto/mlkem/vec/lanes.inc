@@ -17,6 +17,11 @@
   .word modpow(ZETA, (\exponent) % 256, Q) * (\factor) % Q
 .endm
 
+/* A word of a table that makes multiply_block multiply by `factor`. */
+.macro block_factor factor
+  .wide ((\factor) << LANE_BITS) % Q
+.endm
+
 /* bn.lid and bn.sid name a wide register by an x register. Let x(n) name w(n), for n in 2 to 9. */
 .macro index_registers first, last
   .for register, \first, \last + 1

@@ -1,0 +1,201 @@
+"""The ML-KEM kernels of every back end against FIPS 203."""
+
+import pytest
+
+from tests.kernels import mlkem_model as fips
+from tests.kernels.mlkem_layout import Layout
+from tests.kernels.mlkem_model import N, Q
+
+#: Candidates in a block of SHAKE128.
+BLOCK = 112
+
+
+@pytest.fixture
+def kinds(kernel):
+    return Layout(kernel)
+
+
+def every_value(kernel, limit):
+    """Give polynomials that together hold each value below `limit`, in random places."""
+    values = [i % limit for i in range(limit + -limit % N)]
+    kernel.rng.shuffle(values)
+    for start in range(0, len(values), N):
+        kernel.free()
+        yield values[start : start + N]
+
+
+def fields(kernel, bits):
+    """Give polynomials of `bits`-bit values: extreme ones, then all values."""
+    for values in kernel.samples(N, 0, (1 << bits) - 1, random=0):
+        kernel.free()
+        yield values
+    yield from every_value(kernel, 1 << bits)
+
+
+@pytest.mark.kernel("mlkem", "mlkem_ntt", "mlkem_init")
+def test_ntt(kernel, kinds):
+    for buffer, f in kinds.poly.samples():
+        kernel.call("mlkem_ntt", buffer)
+        assert kinds.ntt.read(buffer) == fips.ntt(f)
+
+
+@pytest.mark.kernel("mlkem", "mlkem_intt")
+def test_intt(kernel, kinds):
+    for buffer, f in kinds.product.samples():
+        kernel.call("mlkem_intt", buffer)
+        assert fips.ntt(kinds.inverse.read(buffer)) == f
+
+
+@pytest.mark.kernel("mlkem", "mlkem_noise_ntt")
+def test_noise_ntt(kernel, kinds):
+    eta = kernel.c.ETA1
+    lowest, highest = [(1 << eta) - 1 << eta] * N, [(1 << eta) - 1] * N
+    for values in [lowest, highest, *fields(kernel, 2 * eta)]:
+        data, out = fips.encode(values, 2 * eta), kinds.ntt.alloc()
+        kernel.call("mlkem_noise_ntt", kernel.put(data), out)
+        assert kinds.ntt.read(out) == fips.ntt(fips.cbd(data, eta))
+
+
+@pytest.mark.kernel("mlkem", "mlkem_add_noise")
+def test_add_noise(kernel, kinds):
+    for buffer, f in kinds.inverse.samples():
+        data = kernel.rng.randbytes(kernel.c.ETA2_BYTES)
+        kernel.call("mlkem_add_noise", buffer, kernel.put(data))
+        assert kinds.sum.read(buffer) == fips.add(f, fips.cbd(data, kernel.c.ETA2))
+
+
+@pytest.mark.kernel("mlkem", "mlkem_key_product")
+def test_key_product_takes_any_twelve_bits(kernel, kinds):
+    k = kernel.c.K
+    for vector, *right in kinds.ntt.samples(k):
+        out, key = kinds.product.alloc(), kernel.alloc(kernel.c.VECTOR_BYTES)
+        for values in kernel.samples(k * N, 0, 4095, random=1):
+            key.write(fips.encode(values, 12))
+            kernel.call("mlkem_key_product", key, vector, out)
+            left = [values[j * N : (j + 1) * N] for j in range(k)]
+            assert kinds.product.read(out) == fips.inner_product(left, right)
+
+
+def matrix_product(kernel, kinds, rho, vector, index, step):
+    seed, out = kernel.put(rho), kinds.product.alloc()
+    kernel.call("mlkem_xof_start", seed, w0=index)
+    kernel.call("mlkem_matrix_product", seed, vector, out, w0=index, w1=step)
+    assert kernel.failure == 0
+    return kinds.product.read(out)
+
+
+@pytest.mark.kernel("mlkem", "mlkem_matrix_product", "mlkem_xof_start")
+def test_matrix_product(kernel, kinds):
+    k = kernel.c.K
+    for vector, *right in kinds.ntt.samples(k):
+        for index, step in [(256 * (k - 1), 1), (k - 1, 256)]:
+            rho = kernel.rng.randbytes(32)
+            left = [fips.sample_ntt(rho, index + j * step) for j in range(k)]
+            found = matrix_product(kernel, kinds, rho, vector, index, step)
+            assert found == fips.inner_product(left, right)
+
+
+def candidate_streams(rng):
+    """Give XOF output that no known seed gives."""
+    yield [Q - 1] * 3 * BLOCK
+    for bad in (Q, 4095):
+        yield [bad] * 5 * BLOCK + [0, Q - 1] * 2 * BLOCK
+    for share in (0.1, 0.5, 0.9):
+        good = (rng.random() < share for _ in range(32 * BLOCK))
+        yield [rng.randrange(Q) if keep else rng.randrange(Q, 4096) for keep in good]
+    # The last coefficient is at or near either end of a block, or of its last 16 candidates.
+    for last in (-18, -17, -16, -15, -2, -1, 0, 1):
+        yield [Q] * (3 * BLOCK + last - (N - 1)) + [rng.randrange(Q) for _ in range(4 * BLOCK)]
+
+
+@pytest.mark.kernel("mlkem", "mlkem_matrix_product", "mlkem_xof_start", backends=["kmac"])
+def test_matrix_product_on_unlikely_hash_output(kernel, kinds):
+    k = kernel.c.K
+    vector, *right = list(kinds.ntt.samples(k))[-1]  # the random one
+    for candidates in candidate_streams(kernel.rng):
+        stream = fips.encode(candidates + [0] * (len(candidates) % 2), 12)
+        kernel.machine.clear_injections()
+        kernel.machine.inject_hash_output(stream, function="SHAKE128")
+        found = matrix_product(kernel, kinds, bytes(32), vector, 0, 1)
+        assert found == fips.inner_product([fips.accepted(stream)] * k, right)
+
+
+@pytest.mark.kernel("mlkem", "mlkem_encode")
+def test_encode(kernel, kinds):
+    for buffer, f in kinds.ntt.samples():
+        out = kernel.alloc(kernel.c.ENCODED_BYTES)
+        kernel.call("mlkem_encode", buffer, out)
+        assert out.read() == fips.encode(f, 12)
+
+
+@pytest.mark.kernel("mlkem", "mlkem_encode_sum")
+def test_encode_sum(kernel, kinds):
+    for f in every_value(kernel, Q):
+        # Sums on both sides of Q, and any others.
+        g = [kernel.rng.choice((Q - 1 - x, -x % Q, 0, Q - 1, kernel.rng.randrange(Q))) for x in f]
+        out = kernel.alloc(kernel.c.ENCODED_BYTES)
+        kernel.call("mlkem_encode_sum", kinds.product.put(f), out, kinds.ntt.put(g))
+        assert out.read() == fips.encode(fips.add(f, g), 12)
+
+
+@pytest.mark.kernel("mlkem", "mlkem_decompress_u")
+def test_decompress_u_exhaustively(kernel, kinds):
+    bits = kernel.c.DU
+    for values in fields(kernel, bits):
+        out = kinds.poly.alloc()
+        kernel.call("mlkem_decompress_u", kernel.put(fips.encode(values, bits)), out)
+        assert kinds.poly.read(out) == fips.decompress(values, bits)
+
+
+@pytest.mark.kernel("mlkem", "mlkem_compress_u")
+def test_compress_u_exhaustively(kernel, kinds):
+    bits = kernel.c.DU
+    for _ in range(4):
+        for f in every_value(kernel, Q):
+            out = kernel.alloc(kernel.c.U_BYTES)
+            kernel.call("mlkem_compress_u", kinds.sum.put(f), out)
+            assert out.read() == fips.encode(fips.compress(f, bits), bits)
+
+
+@pytest.mark.kernel("mlkem", "mlkem_compress_v")
+def test_compress_v_exhaustively(kernel, kinds):
+    bits = kernel.c.DV
+    for f in every_value(kernel, Q):
+        message = kernel.rng.choices((0, 1), k=N)
+        for m in (message, [1 - bit for bit in message]):
+            out = kernel.alloc(kernel.c.V_BYTES)
+            kernel.call("mlkem_compress_v", kinds.sum.put(f), out, kernel.put(fips.encode(m, 1)))
+            expected = fips.compress(fips.add(f, fips.decompress(m, 1)), bits)
+            assert out.read() == fips.encode(expected, bits)
+
+
+@pytest.mark.kernel("mlkem", "mlkem_recover_message")
+def test_recover_message_exhaustively(kernel, kinds):
+    bits = kernel.c.DV
+    for w in every_value(kernel, Q):
+        first = kernel.rng.choices(range(1 << bits), k=N)
+        for shift in range(1 << bits):
+            kernel.free()
+            v, out = [(y + shift) % (1 << bits) for y in first], kernel.alloc(32)
+            encoded = kernel.put(fips.encode(v, bits))
+            kernel.call("mlkem_recover_message", kinds.inverse.put(w), out, encoded)
+            difference = [a - b for a, b in zip(fips.decompress(v, bits), w, strict=True)]
+            assert out.read() == fips.encode(fips.compress(difference, 1), 1)
+
+
+@pytest.mark.kernel("mlkem", "mlkem_check_modulus")
+def test_modulus_check_sees_every_coefficient(kernel):
+    count, key = kernel.c.K * N, kernel.alloc(kernel.c.VECTOR_BYTES)
+
+    def valid(number):
+        key.write(number.to_bytes(key.size, "little"))
+        kernel.call("mlkem_check_modulus", key)
+        return kernel.x[11]
+
+    for values in kernel.samples(count, 0, Q - 1, random=1):
+        number = int.from_bytes(fips.encode(values, 12), "little")
+        assert valid(number) == 1
+        for place, value in enumerate(values):
+            bad = kernel.rng.choice((Q, 4095, kernel.rng.randrange(Q, 4096)))
+            assert valid(number + (bad - value << 12 * place)) == 0
+    assert valid((1 << 12 * count) - 1) == 0
