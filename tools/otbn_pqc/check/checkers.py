@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from otbn_pqc.catalog import ParameterSet
-from otbn_pqc.check import static
+from otbn_pqc.check import checked_runs, constant_time, static
 from otbn_pqc.check.finding import Finding
 
 
@@ -18,6 +18,12 @@ class Checker:
 
 CHECKERS = {
     static.NAME: Checker("headers, clobber lists, register use and stacks", static.check),
+    checked_runs.CONSTANT_TIME: Checker(
+        "no secret in a branch, loop count, address or 32-bit register", constant_time.check
+    ),
+    checked_runs.CONTRACTS: Checker(
+        "sizes, bounds, secrecy and memory use of every call", checked_runs.check_contracts
+    ),
 }
 
 

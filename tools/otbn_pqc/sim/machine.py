@@ -7,6 +7,7 @@ from typing import Literal
 
 from otbn_pqc import _native
 from otbn_pqc.image import DMEM_BYTES, Image
+from otbn_pqc.sim.checks import Rules, Violation, Violations
 from otbn_pqc.sim.faults import CycleLimitExceeded, OtbnFault, describe, location_at
 from otbn_pqc.sim.registers import Registers, unsigned
 from otbn_pqc.sim.results import HashSession, Profile, Run, Trace
@@ -219,17 +220,18 @@ class Machine:
         profile: bool = False,
         trace: bool = False,
         hooks: Mapping[Place, Hook] | None = None,
+        rules: Rules | None = None,
         entry: Place = 0,
         **registers: Place,
     ) -> Run:
         """One execution up to `ecall`, from fresh registers. DMEM is as it was left.
 
-        Each of `hooks` is called whenever its instruction is about to run. Other keywords, such
-        as `x10=5` or `x11="buffer"`, set registers.
+        Each of `hooks` is called whenever its instruction is about to run. `rules` make it a
+        checked run. Other keywords, such as `x10=5` or `x11="buffer"`, set registers.
         """
         self._core.start(self.address(entry))
         self._assign(registers)
-        return self._finish("Ecall", max_cycles, profile, trace, hooks or {})
+        return self._finish("Ecall", max_cycles, profile, trace, hooks or {}, rules)
 
     def call(
         self,
@@ -244,14 +246,20 @@ class Machine:
         """One routine up to its `ret`, with the options of `run`. All state is as it was left."""
         self._core.call(self.address(routine))
         self._assign(registers)
-        return self._finish("Return", max_cycles, profile, trace, hooks or {})
+        return self._finish("Return", max_cycles, profile, trace, hooks or {}, None)
 
     def _finish(
-        self, end: str, max_cycles: int, profile: bool, trace: bool, hooks: Mapping[Place, Hook]
+        self,
+        end: str,
+        max_cycles: int,
+        profile: bool,
+        trace: bool,
+        hooks: Mapping[Place, Hook],
+        rules: Rules | None,
     ) -> Run:
         core = self._core
         hook_at = {self.address(place): hook for place, hook in hooks.items()}
-        core.observe(profile, trace, list(hook_at))
+        core.observe(profile, trace, list(hook_at), rules)
         start = core.counters
         while True:
             try:
@@ -268,11 +276,14 @@ class Machine:
                 raise self._fault(OtbnFault, start, "ecall in a routine that should return")
             if hook := (hook_at[core.pc] if stop == "Breakpoint" else self._on_wfi):
                 hook(self)
+        cycles, instructions = self._since(start)
         return Run(
-            *self._since(start),
+            cycles,
+            instructions,
             *core.leftovers(),
             profile=self._profile() if profile else None,
             trace=self._trace() if trace else None,
+            violations=self._violations() if rules else None,
         )
 
     def _since(self, start: tuple[int, int]) -> tuple[int, int]:
@@ -285,6 +296,9 @@ class Machine:
     def _trace(self) -> Trace:
         addresses, digest = self._core.take_trace()
         return Trace(memoryview(addresses).cast("H"), digest)
+
+    def _violations(self) -> Violations:
+        return Violations(*([Violation(*row) for row in rows] for rows in self._core.violations()))
 
     def _fault(
         self, kind: type[OtbnFault], start: tuple[int, int], cause: str, err_bits: int = 0

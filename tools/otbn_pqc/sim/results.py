@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from otbn_pqc.image import Image
+from otbn_pqc.sim.checks import Violations
 
 #: The profile's name for instructions that lie in no routine.
 OUTSIDE_ROUTINES = "(no routine)"
@@ -116,6 +117,7 @@ class Run:
     kmac_open: bool  # whether a KMAC session was started and not closed
     profile: Profile | None = None
     trace: Trace | None = None
+    violations: Violations | None = None
 
     @property
     def stalls(self) -> int:

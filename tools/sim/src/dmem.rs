@@ -36,6 +36,10 @@ impl Address {
         fault(bits::BAD_DATA_ADDR, message)
     }
 
+    pub fn byte(self) -> usize {
+        self.0
+    }
+
     pub fn row(self) -> usize {
         self.0 / 32 % ROWS
     }
@@ -55,6 +59,11 @@ impl Default for Dmem {
 }
 
 impl Dmem {
+    /// The contents, written or not.
+    pub fn rows(&self) -> &[Wide; ROWS] {
+        &self.rows
+    }
+
     pub fn is_valid(&self, at: Address) -> bool {
         self.valid[at.row()] >> at.word() & 1 != 0
     }

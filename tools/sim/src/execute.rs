@@ -10,7 +10,7 @@ use crate::wide::Wide;
 
 /// The M, L and Z flags of a result.
 #[inline(always)]
-pub fn result_flags(value: Wide) -> u8 {
+fn result_flags(value: Wide) -> u8 {
     let (top, bottom) = ((value.0[3] >> 63) as u8, value.0[0] as u8 & 1);
     (top * flag::M) | (bottom * flag::L) | (u8::from(value.is_zero()) * flag::Z)
 }
@@ -165,12 +165,12 @@ impl Cpu {
     }
 
     #[inline(always)]
-    pub(crate) fn shifted_rs2(&self, op: &Op) -> Wide {
+    fn shifted_rs2(&self, op: &Op) -> Wide {
         self.w[op.rs2()].shifted(op.imm)
     }
 
     #[inline(always)]
-    pub(crate) fn carry(&self, op: &Op) -> bool {
+    fn carry(&self, op: &Op) -> bool {
         self.flags[op.flag_group()] & flag::C != 0
     }
 

@@ -4,6 +4,7 @@
 //! their costs to a clock; KMAC and RND catch up with that clock only when an instruction touches
 //! them. Whatever watches a run is an [`observer::Observer`], so a plain run pays for none of it.
 
+pub mod check;
 pub mod cpu;
 pub mod decode;
 pub mod dmem;

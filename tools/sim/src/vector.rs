@@ -39,7 +39,7 @@ pub fn broadcast<const BITS: usize>(op: &Op, b: Wide) -> Wide {
 }
 
 #[inline(always)]
-pub fn zip<const BITS: usize>(a: Wide, b: Wide, f: impl Fn(u64, u64) -> u64) -> Wide {
+fn zip<const BITS: usize>(a: Wide, b: Wide, f: impl Fn(u64, u64) -> u64) -> Wide {
     Wide::from_lanes::<BITS>(|i| f(a.lane(BITS, i), b.lane(BITS, i)))
 }
 

@@ -18,7 +18,7 @@ const RSP_ERROR: u32 = 4;
 const CTRL_ERROR: u32 = 8;
 const MSG_WRITE_ERROR: u32 = 16;
 
-pub const START: u32 = 1;
+const START: u32 = 1;
 pub const SEND: u32 = 2;
 const PROCESS: u32 = 4;
 const DONE: u32 = 8;
@@ -104,6 +104,8 @@ pub struct Kmac {
     response_valid: bool,
     /// `None` until written: the wipe leaves bad integrity bits.
     shares: [Option<Wide>; 2],
+    /// For each share, the session whose output is in its low limb.
+    beat_sources: [Option<usize>; 2],
     /// One bit for each share of the current beat that has not been read.
     unread: u8,
 
@@ -133,6 +135,7 @@ impl Kmac {
             errors: 0,
             response_valid: false,
             shares: [None; 2],
+            beat_sources: [None; 2],
             unread: 0,
             command: 0,
             just_read: 0,
@@ -168,6 +171,10 @@ impl Kmac {
 
     pub fn strobe(&self) -> u32 {
         self.strobe
+    }
+
+    pub fn beat_source(&self, share: usize) -> Option<usize> {
+        self.beat_sources[share]
     }
 
     pub fn read_csr(&mut self, now: u64, address: i32) -> u32 {
@@ -210,7 +217,7 @@ impl Kmac {
         if !self.is_ready() || self.arriving_beat.is_some() {
             self.errors |= MSG_WRITE_ERROR;
         }
-        self.shares[share] = Some(value);
+        (self.shares[share], self.beat_sources[share]) = (Some(value), None);
     }
 
     fn written_share(&self, share: usize, verb: &str) -> Fallible<Wide> {
@@ -310,6 +317,7 @@ impl Kmac {
             self.errors |= RSP_ERROR;
         }
         if let Some(beat) = self.arriving_beat.take() {
+            self.beat_sources = [Some(self.sessions.len() - 1); 2];
             let mask = if self.timing.fixed_mask {
                 ISS_MASK
             } else {

@@ -1,9 +1,12 @@
 //! The module `otbn_pqc._native`. `otbn_pqc.sim` wraps it, and `_native.pyi` gives its types.
 
+mod checks;
+
+use crate::check::{Checks, Violations};
 use crate::cpu::{Config, Cpu, Stop};
 use crate::decode::{Features, INSTRUCTIONS};
 use crate::dmem::Address;
-use crate::fault::{Fallible, Fault};
+use crate::fault::Fallible;
 use crate::kmac::session::Replacement;
 use crate::kmac::{Hang, NEVER, Step, Timing};
 use crate::observer::{Breakpoints, Trace};
@@ -38,6 +41,7 @@ struct Observers {
     profile: Option<Profile>,
     trace: Option<Trace>,
     breakpoints: Option<Breakpoints>,
+    checks: Option<Checks>,
 }
 
 #[pyclass]
@@ -48,8 +52,9 @@ struct Core {
     observers: Observers,
 }
 
-fn refused(fault: Box<Fault>) -> PyErr {
-    PyValueError::new_err(fault.message)
+/// A fault that the host caused is a bad argument.
+fn for_host<T>(result: Fallible<T>) -> PyResult<T> {
+    result.map_err(|fault| PyValueError::new_err(fault.message))
 }
 
 fn instruction_index(address: usize) -> PyResult<usize> {
@@ -62,23 +67,27 @@ fn instruction_index(address: usize) -> PyResult<usize> {
 }
 
 fn word_addresses(address: u32, words: usize) -> impl Iterator<Item = PyResult<Address>> {
-    (0..words as u32).map(move |i| Address::new(address.saturating_add(4 * i), 4).map_err(refused))
+    (0..words as u32).map(move |i| for_host(Address::new(address.saturating_add(4 * i), 4)))
 }
 
 impl Core {
     fn run_slice(&mut self, limit: u64) -> Fallible<Stop> {
         let (cpu, program) = (&mut self.cpu, &*self.program);
-        match &mut self.observers {
-            Observers {
-                profile: None,
-                trace: None,
-                breakpoints: None,
-            } => cpu.run(program, limit, &mut ()),
-            Observers {
-                profile,
-                trace,
-                breakpoints,
-            } => cpu.run(program, limit, &mut (profile, &mut (trace, breakpoints))),
+        let Observers {
+            profile,
+            trace,
+            breakpoints,
+            checks,
+        } = &mut self.observers;
+        // Each arm is compiled on its own, so the common ones carry nothing that they do not use.
+        match (&profile, &trace, &breakpoints, &checks) {
+            (None, None, None, None) => cpu.run(program, limit, &mut ()),
+            (_, None, None, None) => cpu.run(program, limit, profile),
+            _ => cpu.run(
+                program,
+                limit,
+                &mut (&mut (profile, trace), &mut (breakpoints, checks)),
+            ),
         }
     }
 
@@ -159,7 +168,7 @@ impl Core {
     fn read(&self, address: u32, words: usize) -> PyResult<Vec<u8>> {
         let mut data = Vec::new();
         for at in word_addresses(address, words) {
-            data.extend(self.cpu.dmem.load_word(at?).map_err(refused)?.to_le_bytes());
+            data.extend(for_host(self.cpu.dmem.load_word(at?))?.to_le_bytes());
         }
         Ok(data)
     }
@@ -287,7 +296,13 @@ impl Core {
     }
 
     /// Replace all observers, for a run that begins in the present state.
-    fn observe(&mut self, profile: bool, trace: bool, breakpoints: Vec<usize>) -> PyResult<()> {
+    fn observe(
+        &mut self,
+        profile: bool,
+        trace: bool,
+        breakpoints: Vec<usize>,
+        rules: Option<checks::Rules>,
+    ) -> PyResult<()> {
         let pcs: Vec<_> = breakpoints
             .into_iter()
             .map(instruction_index)
@@ -296,6 +311,7 @@ impl Core {
             profile: profile.then(|| Profile::new(&self.cpu, &self.program)),
             trace: trace.then(Trace::default),
             breakpoints: (!pcs.is_empty()).then(|| Breakpoints::new(pcs)),
+            checks: rules.map(checks::Rules::into_checks).transpose()?,
         };
         Ok(())
     }
@@ -344,6 +360,18 @@ impl Core {
             .iter()
             .flat_map(|profile| profile.routines(&self.cpu));
         all.map(|counts| (counts.calls, counts.cycles)).collect()
+    }
+
+    /// The leaks, then the breaches of contracts: address, rule and details of each.
+    fn violations(&self) -> Vec<Vec<(usize, String, String)>> {
+        let listed = |found: &Violations| {
+            let rows = found.0.iter();
+            rows.map(|((pc, rule), details)| (4 * pc, rule.clone(), details.clone()))
+                .collect()
+        };
+        let both =
+            |checks: &Checks| [&checks.taint.violations, &checks.contracts.violations].map(listed);
+        self.observers.checks.iter().flat_map(both).collect()
     }
 
     /// The addresses as native 16-bit words, and their digest.

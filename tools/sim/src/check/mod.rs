@@ -1,0 +1,69 @@
+//! Checked runs: an observer that follows secrets and holds routines to their contracts.
+
+pub mod bits;
+pub mod contracts;
+pub mod taint;
+
+use crate::cpu::Cpu;
+use crate::observer::Observer;
+use crate::program::Program;
+use contracts::Contracts;
+use std::collections::BTreeMap;
+use taint::Taint;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Register {
+    X(usize),
+    W(usize),
+    Acc,
+    Mod,
+    Flags(usize),
+}
+
+impl Register {
+    /// From a name such as "x5", "w0", "ACC" or "FG1".
+    pub fn parse(name: &str) -> Option<Self> {
+        let number = |prefix, count| {
+            name.strip_prefix(prefix)?
+                .parse()
+                .ok()
+                .filter(|&n| n < count)
+        };
+        match name {
+            "ACC" => Some(Self::Acc),
+            "MOD" => Some(Self::Mod),
+            _ => (number("x", 32).map(Self::X))
+                .or(number("w", 32).map(Self::W))
+                .or(number("FG", 2).map(Self::Flags)),
+        }
+    }
+}
+
+/// Broken rules, each once for each instruction that breaks it, with the details of the first time.
+#[derive(Clone, Default)]
+pub struct Violations(pub BTreeMap<(usize, String), String>);
+
+impl Violations {
+    #[cold]
+    fn report(&mut self, pc: usize, rule: impl Into<String>, details: String) {
+        self.0.entry((pc, rule.into())).or_insert(details);
+    }
+}
+
+#[derive(Clone)]
+pub struct Checks {
+    pub taint: Taint,
+    pub contracts: Contracts,
+}
+
+impl Observer for Checks {
+    fn before(&mut self, cpu: &Cpu, program: &Program) {
+        self.contracts.before(cpu, program, &self.taint);
+        self.taint.before(cpu, program);
+    }
+
+    fn after(&mut self, cpu: &Cpu, program: &Program, pc: usize, _cycles: u64) {
+        self.taint.after(cpu, program, pc);
+        self.contracts.after(cpu, program, pc, &self.taint);
+    }
+}
