@@ -48,7 +48,7 @@
   bn.sid    x(\wd), 0(\pointer++)
 .endm
 
-/* A lane is h 2^16 + l, with h below Q. Divided by 2^16 it is h plus the Montgomery product l * 1. */
+/* A lane is h 2^16 + l, with h below Q. Over 2^16, that is h plus the Montgomery product l * 1. */
 .assert 2 * K * 4095 * Q < Q << 16, "the upper half of a product could reach Q"
 .macro store_product_block wd, pointer
   bn.trn2.16h   w30, w(\wd), w(\wd + 1)

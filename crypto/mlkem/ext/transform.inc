@@ -34,7 +34,7 @@
   two_roots \sign * bitrev(\first, 7), \sign * bitrev(\second, 7)
 .endm
 
-/* For every two blocks, a word for each inner layer. Layer 0 has one node in a block, 2 has four. */
+/* For every two blocks, a word for each inner layer. A block has 1 << layer nodes. */
 .macro inner_factors sign
   .for node, 16, 32, 2
     .for layer, 0, 3

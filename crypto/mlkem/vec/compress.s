@@ -33,7 +33,7 @@
   .wide ((1 << 2 * \d) - 1) * (((1 << 256) - 1) / 0xffffffffffffffff)
 .endm
 
-/* Replace each x in the block by its r. The product is below Q + HALF, so one subtraction is enough. */
+/* Replace each x in the block by its r. The product is below Q + HALF: one subtraction will do. */
 .assert SUM_BOUND + (Q << SUM_SHIFT) < 1 << LANE_BITS - 2, "too large for multiply_block"
 .macro remainders
   multiply_block low, factor
@@ -41,7 +41,7 @@
   bn.addvm.8s high, high, half
 .endm
 
-/* wd |= wd >> distance */
+/* wd |= wd >> distance. bn.or can only shift by whole bytes. */
 .macro fold wd, distance
   .if (\distance) % 8 == 0
     bn.or     \wd, \wd, \wd >> \distance
@@ -51,8 +51,8 @@
   .endif
 .endm
 
-/* Join the d-bit fields of all lanes in lane 0, if they fit there. No mask is needed: each step
- * shifts the low bits of the lane next above out below bit 0 of its neighbour. */
+/* Join the d-bit fields of all lanes in lane 0, if they fit there. No mask is needed: whatever
+ * else a step moves toward lane 0 is too short to arrive. */
 .macro gather_in_lane wd, d
   fold      \wd, 32 - \d
   fold      \wd, 64 - 2 * \d
@@ -259,11 +259,12 @@
 .endtable
 
 /**
- * Recover the message from v and w, the inverse NTT of s . u (FIPS 203, Algorithm 15, lines 4 to 7).
+ * Recover the message from v and the inverse NTT of s . u (FIPS 203, Algorithm 15, lines 4 to 7).
  *
- * Compress_1 is 1 on [833, 2496], which negation maps to itself, so w - v serves for v - w.
+ * Compress_1 is 1 on [833, 2496], which negation maps to itself, so product + (Q - v) serves for
+ * v - product.
  *
- * @param[in]  x10 w: sum[1] in [0, SUM_BOUND), secret
+ * @param[in]  x10 product: sum[1] in [0, SUM_BOUND), secret
  * @param[out] x11 message: bytes[M_BYTES], secret
  * @param[in]  x12 v: bytes[V_BYTES], public
  * @uses _chunks

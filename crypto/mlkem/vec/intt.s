@@ -7,6 +7,7 @@
 .equ OFFSET, (16 * PRODUCT_BOUND / Q + 1) * Q
 .assert 2 * OFFSET <= 1 << 32, "a sum or a difference could overflow its lane"
 
+/* The five constants of unreduced_layers, then one word for each of the registers below. */
 .table _intt_constants
   root      -bitrev(1, 7)
   root      -bitrev(2, 7)

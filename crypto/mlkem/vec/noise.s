@@ -10,7 +10,7 @@
 
 .include "lanes.inc"
 
-.alias low, w2
+.alias low, w2         /* a block on its way to memory */
 .alias high, w3
 .alias input, w4       /* up to three words */
 .alias counts, w7
@@ -96,6 +96,7 @@
   .endif
 .endtable
 
+/* Store a block of `noise` with its coefficients in [0, Q). */
 .macro store_noise
   .for word, 0, 2
     bn.and      w(low + word), w(noise + word), field_mask
@@ -139,6 +140,7 @@
   splat     0x33333333
 .endtable
 
+/* Add a block of `noise` to the next block of f. */
 .macro add_noise
   load_block low, f
   .for word, 0, 2

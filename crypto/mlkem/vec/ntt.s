@@ -3,14 +3,15 @@
 .include "transform.inc"
 
 /* A multiple of Q above all that the first three layers subtract from a lane. */
-.equ OFFSET, 3 * Q * Q
+.equ OFFSET, 4 * Q * Q
 
+/* The five constants of unreduced_layers, then one word for each of the registers below. */
 .table _ntt_outer_constants
   root      bitrev(1, 7)
   root      bitrev(2, 7)
   root      bitrev(2, 7) + bitrev(1, 7)
   root      bitrev(3, 7)
-  root      bitrev(3, 7) + bitrev(1, 7)
+  root      bitrev(3, 7) + bitrev(1, 7), -1
   .zero     12
   splat     OFFSET
   outer_factors 1
@@ -32,20 +33,20 @@
  *   (a + z1 c) +- (z2 b + z2 z1 d)      and      (a - z1 c) +- (z3 b - z3 z1 d).
  *
  * Each term is an input times one constant, so five 4-cycle products replace four of 12 cycles.
- * Inputs below Q give outputs between Q^2 and 6 Q^2. */
+ * Inputs below Q give outputs between Q^2 and 8 Q^2. */
 .macro unreduced_layers a, b, c, d
   bn.mulvl.8s  u, \b, top_factors, 1
   bn.mulvl.8s  t, \d, top_factors, 2
   bn.addv.8s   u, u, t
   bn.mulvl.8s  v, \b, top_factors, 3
-  bn.mulvl.8s  \d, \d, top_factors, 4
+  bn.mulvl.8s  t, \d, top_factors, 4
+  bn.addv.8s   v, v, t
   bn.mulvl.8s  t, \c, top_factors, 0
   bn.addv.8s   \a, \a, offset
   bn.subv.8s   \c, \a, t
   bn.addv.8s   \a, \a, t
   bn.subv.8s   \b, \a, u
   bn.addv.8s   \a, \a, u
-  bn.subv.8s   v, v, \d
   bn.subv.8s   \d, \c, v
   bn.addv.8s   \c, \c, v
 .endm
