@@ -30,13 +30,15 @@ static inline otbn_pqc_in_t as_input(otbn_pqc_out_t buffer) {
 }
 
 // Check that a buffer exists and has the expected length.
-OTBN_PQC_MUST_CHECK otbn_pqc_code_t otbn_pqc_check_buffer(otbn_pqc_in_t buffer, size_t expected);
+OTBN_PQC_MUST_CHECK
+otbn_pqc_code_t otbn_pqc_check_buffer(otbn_pqc_in_t buffer, size_t expected);
 
 // Zero memory in a way that the compiler cannot drop. `data` may be null.
 void otbn_pqc_zero(void *data, size_t len);
 
 // Turn `code` into a status; unless it is OTBN_PQC_OK, zero both outputs.
-OTBN_PQC_MUST_CHECK otbn_pqc_status_t otbn_pqc_conclude(otbn_pqc_code_t code, otbn_pqc_out_t first,
-                                                        otbn_pqc_out_t second);
+OTBN_PQC_MUST_CHECK
+otbn_pqc_status_t otbn_pqc_conclude(otbn_pqc_code_t code, otbn_pqc_out_t first,
+                                    otbn_pqc_out_t second);
 
 #endif  // OTBN_PQC_COMMON_H_

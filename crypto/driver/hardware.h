@@ -25,11 +25,14 @@ typedef enum { CMD_EXECUTE = 0xd8, CMD_WIPE_DMEM = 0xc3, CMD_WIPE_IMEM = 0x1e } 
 bool otbn_pqc_hardware_stopped(void);
 
 // Get OTBN ready for loading: idle, both memories wiped, and KMAC's entropy set up.
-OTBN_PQC_MUST_CHECK otbn_pqc_code_t otbn_pqc_hardware_prepare(void);
+OTBN_PQC_MUST_CHECK
+otbn_pqc_code_t otbn_pqc_hardware_prepare(void);
 
 // Wait for the end of an execution and report its errors. One that does not end is stopped.
-OTBN_PQC_MUST_CHECK otbn_pqc_code_t otbn_pqc_hardware_wait(void);
+OTBN_PQC_MUST_CHECK
+otbn_pqc_code_t otbn_pqc_hardware_wait(void);
 
-OTBN_PQC_MUST_CHECK otbn_pqc_code_t otbn_pqc_hardware_wipe(command_t command);
+OTBN_PQC_MUST_CHECK
+otbn_pqc_code_t otbn_pqc_hardware_wipe(command_t command);
 
 #endif  // OTBN_PQC_HARDWARE_H_

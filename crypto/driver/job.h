@@ -17,21 +17,22 @@ typedef struct {
 enum { MSG_PIECES = 4 };
 
 // Check the image and every buffer but the message, without touching the hardware.
-OTBN_PQC_MUST_CHECK otbn_pqc_code_t otbn_pqc_job_check(const image_t *image, const job_t *job);
+OTBN_PQC_MUST_CHECK
+otbn_pqc_code_t otbn_pqc_job_check(const image_t *image, const job_t *job);
 
 // Check, load the image and the inputs, and start OTBN.
-OTBN_PQC_MUST_CHECK otbn_pqc_status_t otbn_pqc_job_start(const image_t *image, const job_t *job);
+OTBN_PQC_MUST_CHECK
+otbn_pqc_status_t otbn_pqc_job_start(const image_t *image, const job_t *job);
 
 // Wait for the operation, fetch its outputs and wipe DMEM. `started` is what starting it returned:
 // if that is a failure, it is passed on, and only the outputs are zeroed.
-OTBN_PQC_MUST_CHECK otbn_pqc_status_t otbn_pqc_job_finish(otbn_pqc_status_t started,
-                                                          operation_t operation,
-                                                          otbn_pqc_out_t first,
-                                                          otbn_pqc_out_t second);
+OTBN_PQC_MUST_CHECK
+otbn_pqc_status_t otbn_pqc_job_finish(otbn_pqc_status_t started, operation_t operation,
+                                      otbn_pqc_out_t first, otbn_pqc_out_t second);
 
 // The same, when only the status matters.
-OTBN_PQC_MUST_CHECK otbn_pqc_status_t otbn_pqc_job_discard(otbn_pqc_status_t started,
-                                                           operation_t operation);
+OTBN_PQC_MUST_CHECK
+otbn_pqc_status_t otbn_pqc_job_discard(otbn_pqc_status_t started, operation_t operation);
 
 #define STARTED_EARLIER ((otbn_pqc_status_t){OTBN_PQC_OK})
 

@@ -53,6 +53,7 @@ enum {
 
 // --- Status ------------------------------------------------------------------------------------
 
+// Any two of these differ in at least three bits, and none is within five of OTBN_PQC_OK.
 typedef enum {
   OTBN_PQC_OK = 0x739,  // done; for verification, the signature is valid
 
@@ -68,20 +69,20 @@ typedef enum {
   OTBN_PQC_KMAC_TIMEOUT = 0x456,  // KMAC did not answer OTBN
 
   // Mistakes in the call.
-  OTBN_PQC_BAD_ARGUMENT = 0x10c0,  // a null pointer, or a value that the function does not take
-  OTBN_PQC_BAD_LENGTH = 0x20c2,    // a buffer has the wrong length
-  OTBN_PQC_BUSY = 0x30c4,          // an operation is under way; it was left alone
-  OTBN_PQC_NOT_STARTED = 0x40c6,   // no such operation was started
+  OTBN_PQC_BAD_ARGUMENT = 0x1000,  // a null pointer, or a value that the function does not take
+  OTBN_PQC_BAD_LENGTH = 0x2001,    // a buffer has the wrong length
+  OTBN_PQC_BUSY = 0x3006,          // an operation is under way; it was left alone
+  OTBN_PQC_NOT_STARTED = 0x4002,   // no such operation was started
 
   // Found by the driver.
-  OTBN_PQC_KMAC_NOT_READY = 0x5042,    // KMAC is in use or faulty, or refused its configuration
-  OTBN_PQC_BAD_CHECKSUM = 0x6044,      // OTBN does not hold what the driver wrote
-  OTBN_PQC_RND_ERROR = 0x7046,         // OTBN's random numbers failed a health check
-  OTBN_PQC_OTBN_ERROR = 0x8082,        // OTBN stopped with an error, or without a result
-  OTBN_PQC_LOCKED = 0x9084,            // OTBN is locked until it is reset
-  OTBN_PQC_TIMEOUT = 0xa086,           // OTBN did not finish; if it was running, it is now locked
-  OTBN_PQC_PAIR_MISMATCH = 0xb006,     // the two keys do not belong together
-  OTBN_PQC_SELF_TEST_FAILED = 0xc0c0,  // a known answer came out wrong
+  OTBN_PQC_KMAC_NOT_READY = 0x5005,    // KMAC is in use or faulty, or refused its configuration
+  OTBN_PQC_BAD_CHECKSUM = 0x6004,      // OTBN does not hold what the driver wrote
+  OTBN_PQC_RND_ERROR = 0x7003,         // OTBN's random numbers failed a health check
+  OTBN_PQC_OTBN_ERROR = 0x8003,        // OTBN stopped with an error, or without a result
+  OTBN_PQC_LOCKED = 0x9009,            // OTBN is locked until it is reset
+  OTBN_PQC_TIMEOUT = 0xa008,           // OTBN did not finish; if it was running, it is now locked
+  OTBN_PQC_PAIR_MISMATCH = 0xb005,     // the two keys do not belong together
+  OTBN_PQC_SELF_TEST_FAILED = 0xc00c,  // a known answer came out wrong
 } otbn_pqc_code_t;
 
 // A struct, so that `if (otbn_pqc_mldsa_verify(...))` does not compile.
@@ -147,34 +148,40 @@ extern const otbn_pqc_mldsa_verify_image_t otbn_pqc_mldsa44_verify_image,
 // Any `_finalize` ends the operation and wipes DMEM, also the wrong one or one with bad arguments.
 
 // OTBN_PQC_OK once `_finalize` need not wait, OTBN_PQC_BUSY before that, or OTBN_PQC_NOT_STARTED.
-OTBN_PQC_MUST_CHECK otbn_pqc_status_t otbn_pqc_poll(void);
+OTBN_PQC_MUST_CHECK
+otbn_pqc_status_t otbn_pqc_poll(void);
 
 // --- ML-KEM ------------------------------------------------------------------------------------
 
-OTBN_PQC_MUST_CHECK otbn_pqc_status_t
-otbn_pqc_mlkem_keygen(const otbn_pqc_mlkem_keygen_image_t *image, otbn_pqc_in_t seed,
-                      otbn_pqc_out_t ek, otbn_pqc_out_t dk);
-OTBN_PQC_MUST_CHECK otbn_pqc_status_t
-otbn_pqc_mlkem_keygen_start(const otbn_pqc_mlkem_keygen_image_t *image, otbn_pqc_in_t seed);
-OTBN_PQC_MUST_CHECK otbn_pqc_status_t otbn_pqc_mlkem_keygen_finalize(otbn_pqc_out_t ek,
-                                                                     otbn_pqc_out_t dk);
+OTBN_PQC_MUST_CHECK
+otbn_pqc_status_t otbn_pqc_mlkem_keygen(const otbn_pqc_mlkem_keygen_image_t *image,
+                                        otbn_pqc_in_t seed, otbn_pqc_out_t ek, otbn_pqc_out_t dk);
+OTBN_PQC_MUST_CHECK
+otbn_pqc_status_t otbn_pqc_mlkem_keygen_start(const otbn_pqc_mlkem_keygen_image_t *image,
+                                              otbn_pqc_in_t seed);
+OTBN_PQC_MUST_CHECK
+otbn_pqc_status_t otbn_pqc_mlkem_keygen_finalize(otbn_pqc_out_t ek, otbn_pqc_out_t dk);
 
 // Outside tests, `m` should be otbn_pqc_random.
-OTBN_PQC_MUST_CHECK otbn_pqc_status_t
-otbn_pqc_mlkem_encaps(const otbn_pqc_mlkem_encaps_image_t *image, otbn_pqc_in_t ek, otbn_pqc_in_t m,
-                      otbn_pqc_out_t ss, otbn_pqc_out_t ct);
-OTBN_PQC_MUST_CHECK otbn_pqc_status_t otbn_pqc_mlkem_encaps_start(
-    const otbn_pqc_mlkem_encaps_image_t *image, otbn_pqc_in_t ek, otbn_pqc_in_t m);
-OTBN_PQC_MUST_CHECK otbn_pqc_status_t otbn_pqc_mlkem_encaps_finalize(otbn_pqc_out_t ss,
-                                                                     otbn_pqc_out_t ct);
+OTBN_PQC_MUST_CHECK
+otbn_pqc_status_t otbn_pqc_mlkem_encaps(const otbn_pqc_mlkem_encaps_image_t *image,
+                                        otbn_pqc_in_t ek, otbn_pqc_in_t m, otbn_pqc_out_t ss,
+                                        otbn_pqc_out_t ct);
+OTBN_PQC_MUST_CHECK
+otbn_pqc_status_t otbn_pqc_mlkem_encaps_start(const otbn_pqc_mlkem_encaps_image_t *image,
+                                              otbn_pqc_in_t ek, otbn_pqc_in_t m);
+OTBN_PQC_MUST_CHECK
+otbn_pqc_status_t otbn_pqc_mlkem_encaps_finalize(otbn_pqc_out_t ss, otbn_pqc_out_t ct);
 
 // A forged ciphertext gives OTBN_PQC_OK and an unrelated `ss` (implicit rejection).
-OTBN_PQC_MUST_CHECK otbn_pqc_status_t
-otbn_pqc_mlkem_decaps(const otbn_pqc_mlkem_decaps_image_t *image, otbn_pqc_in_t dk,
-                      otbn_pqc_in_t ct, otbn_pqc_out_t ss);
-OTBN_PQC_MUST_CHECK otbn_pqc_status_t otbn_pqc_mlkem_decaps_start(
-    const otbn_pqc_mlkem_decaps_image_t *image, otbn_pqc_in_t dk, otbn_pqc_in_t ct);
-OTBN_PQC_MUST_CHECK otbn_pqc_status_t otbn_pqc_mlkem_decaps_finalize(otbn_pqc_out_t ss);
+OTBN_PQC_MUST_CHECK
+otbn_pqc_status_t otbn_pqc_mlkem_decaps(const otbn_pqc_mlkem_decaps_image_t *image,
+                                        otbn_pqc_in_t dk, otbn_pqc_in_t ct, otbn_pqc_out_t ss);
+OTBN_PQC_MUST_CHECK
+otbn_pqc_status_t otbn_pqc_mlkem_decaps_start(const otbn_pqc_mlkem_decaps_image_t *image,
+                                              otbn_pqc_in_t dk, otbn_pqc_in_t ct);
+OTBN_PQC_MUST_CHECK
+otbn_pqc_status_t otbn_pqc_mlkem_decaps_finalize(otbn_pqc_out_t ss);
 
 // --- ML-DSA ------------------------------------------------------------------------------------
 
@@ -205,32 +212,38 @@ typedef struct {
   otbn_pqc_form_t form;
 } otbn_pqc_message_t;
 
-OTBN_PQC_MUST_CHECK otbn_pqc_status_t
-otbn_pqc_mldsa_keygen(const otbn_pqc_mldsa_keygen_image_t *image, otbn_pqc_in_t seed,
-                      otbn_pqc_out_t pk, otbn_pqc_out_t sk);
-OTBN_PQC_MUST_CHECK otbn_pqc_status_t
-otbn_pqc_mldsa_keygen_start(const otbn_pqc_mldsa_keygen_image_t *image, otbn_pqc_in_t seed);
-OTBN_PQC_MUST_CHECK otbn_pqc_status_t otbn_pqc_mldsa_keygen_finalize(otbn_pqc_out_t pk,
-                                                                     otbn_pqc_out_t sk);
+OTBN_PQC_MUST_CHECK
+otbn_pqc_status_t otbn_pqc_mldsa_keygen(const otbn_pqc_mldsa_keygen_image_t *image,
+                                        otbn_pqc_in_t seed, otbn_pqc_out_t pk, otbn_pqc_out_t sk);
+OTBN_PQC_MUST_CHECK
+otbn_pqc_status_t otbn_pqc_mldsa_keygen_start(const otbn_pqc_mldsa_keygen_image_t *image,
+                                              otbn_pqc_in_t seed);
+OTBN_PQC_MUST_CHECK
+otbn_pqc_status_t otbn_pqc_mldsa_keygen_finalize(otbn_pqc_out_t pk, otbn_pqc_out_t sk);
 
 // `rnd` is otbn_pqc_random (hedged), otbn_pqc_deterministic, or 32 bytes.
-OTBN_PQC_MUST_CHECK otbn_pqc_status_t otbn_pqc_mldsa_sign(const otbn_pqc_mldsa_sign_image_t *image,
-                                                          otbn_pqc_in_t sk,
-                                                          const otbn_pqc_message_t *message,
-                                                          otbn_pqc_in_t rnd, otbn_pqc_out_t sig);
-OTBN_PQC_MUST_CHECK otbn_pqc_status_t
-otbn_pqc_mldsa_sign_start(const otbn_pqc_mldsa_sign_image_t *image, otbn_pqc_in_t sk,
-                          const otbn_pqc_message_t *message, otbn_pqc_in_t rnd);
-OTBN_PQC_MUST_CHECK otbn_pqc_status_t otbn_pqc_mldsa_sign_finalize(otbn_pqc_out_t sig);
+OTBN_PQC_MUST_CHECK
+otbn_pqc_status_t otbn_pqc_mldsa_sign(const otbn_pqc_mldsa_sign_image_t *image, otbn_pqc_in_t sk,
+                                      const otbn_pqc_message_t *message, otbn_pqc_in_t rnd,
+                                      otbn_pqc_out_t sig);
+OTBN_PQC_MUST_CHECK
+otbn_pqc_status_t otbn_pqc_mldsa_sign_start(const otbn_pqc_mldsa_sign_image_t *image,
+                                            otbn_pqc_in_t sk, const otbn_pqc_message_t *message,
+                                            otbn_pqc_in_t rnd);
+OTBN_PQC_MUST_CHECK
+otbn_pqc_status_t otbn_pqc_mldsa_sign_finalize(otbn_pqc_out_t sig);
 
 // The signature is valid only if `_verify` or `_verify_finalize` gives OTBN_PQC_OK.
-OTBN_PQC_MUST_CHECK otbn_pqc_status_t
-otbn_pqc_mldsa_verify(const otbn_pqc_mldsa_verify_image_t *image, otbn_pqc_in_t pk,
-                      const otbn_pqc_message_t *message, otbn_pqc_in_t sig);
-OTBN_PQC_MUST_CHECK otbn_pqc_status_t
-otbn_pqc_mldsa_verify_start(const otbn_pqc_mldsa_verify_image_t *image, otbn_pqc_in_t pk,
-                            const otbn_pqc_message_t *message, otbn_pqc_in_t sig);
-OTBN_PQC_MUST_CHECK otbn_pqc_status_t otbn_pqc_mldsa_verify_finalize(void);
+OTBN_PQC_MUST_CHECK
+otbn_pqc_status_t otbn_pqc_mldsa_verify(const otbn_pqc_mldsa_verify_image_t *image,
+                                        otbn_pqc_in_t pk, const otbn_pqc_message_t *message,
+                                        otbn_pqc_in_t sig);
+OTBN_PQC_MUST_CHECK
+otbn_pqc_status_t otbn_pqc_mldsa_verify_start(const otbn_pqc_mldsa_verify_image_t *image,
+                                              otbn_pqc_in_t pk, const otbn_pqc_message_t *message,
+                                              otbn_pqc_in_t sig);
+OTBN_PQC_MUST_CHECK
+otbn_pqc_status_t otbn_pqc_mldsa_verify_finalize(void);
 
 // A pure message in pieces: compute its mu, then sign or verify that as OTBN_PQC_EXTERNAL_MU. These
 // three run on the CPU alone. After one has failed, the others fail until the next `_init`.
@@ -239,31 +252,38 @@ typedef struct {
 } otbn_pqc_mu_state_t;
 
 // `key` is pk or sk, of any parameter set; its length tells which.
-OTBN_PQC_MUST_CHECK otbn_pqc_status_t otbn_pqc_mldsa_mu_init(otbn_pqc_mu_state_t *state,
-                                                             otbn_pqc_in_t key,
-                                                             otbn_pqc_in_t context);
-OTBN_PQC_MUST_CHECK otbn_pqc_status_t otbn_pqc_mldsa_mu_update(otbn_pqc_mu_state_t *state,
-                                                               otbn_pqc_in_t piece);
-OTBN_PQC_MUST_CHECK otbn_pqc_status_t otbn_pqc_mldsa_mu_final(otbn_pqc_mu_state_t *state,
-                                                              otbn_pqc_out_t mu);
+OTBN_PQC_MUST_CHECK
+otbn_pqc_status_t otbn_pqc_mldsa_mu_init(otbn_pqc_mu_state_t *state, otbn_pqc_in_t key,
+                                         otbn_pqc_in_t context);
+OTBN_PQC_MUST_CHECK
+otbn_pqc_status_t otbn_pqc_mldsa_mu_update(otbn_pqc_mu_state_t *state, otbn_pqc_in_t piece);
+OTBN_PQC_MUST_CHECK
+otbn_pqc_status_t otbn_pqc_mldsa_mu_final(otbn_pqc_mu_state_t *state, otbn_pqc_out_t mu);
 
 // --- Key checks --------------------------------------------------------------------------------
 
 // Every operation checks its key. These run one and discard the outputs, to check a key on import.
-OTBN_PQC_MUST_CHECK otbn_pqc_status_t
-otbn_pqc_mlkem_check_ek(const otbn_pqc_mlkem_encaps_image_t *image, otbn_pqc_in_t ek);
-OTBN_PQC_MUST_CHECK otbn_pqc_status_t
-otbn_pqc_mlkem_check_dk(const otbn_pqc_mlkem_decaps_image_t *image, otbn_pqc_in_t dk);
-OTBN_PQC_MUST_CHECK otbn_pqc_status_t
-otbn_pqc_mldsa_check_sk(const otbn_pqc_mldsa_sign_image_t *image, otbn_pqc_in_t sk);
+OTBN_PQC_MUST_CHECK
+otbn_pqc_status_t otbn_pqc_mlkem_check_ek(const otbn_pqc_mlkem_encaps_image_t *image,
+                                          otbn_pqc_in_t ek);
+OTBN_PQC_MUST_CHECK
+otbn_pqc_status_t otbn_pqc_mlkem_check_dk(const otbn_pqc_mlkem_decaps_image_t *image,
+                                          otbn_pqc_in_t dk);
+OTBN_PQC_MUST_CHECK
+otbn_pqc_status_t otbn_pqc_mldsa_check_sk(const otbn_pqc_mldsa_sign_image_t *image,
+                                          otbn_pqc_in_t sk);
 
 // Pairwise consistency tests. `work` holds at least a ciphertext or a signature, and ends up zero.
-OTBN_PQC_MUST_CHECK otbn_pqc_status_t otbn_pqc_mlkem_check_pair(
-    const otbn_pqc_mlkem_encaps_image_t *encaps, const otbn_pqc_mlkem_decaps_image_t *decaps,
-    otbn_pqc_in_t ek, otbn_pqc_in_t dk, otbn_pqc_out_t work);
-OTBN_PQC_MUST_CHECK otbn_pqc_status_t otbn_pqc_mldsa_check_pair(
-    const otbn_pqc_mldsa_sign_image_t *sign, const otbn_pqc_mldsa_verify_image_t *verify,
-    otbn_pqc_in_t pk, otbn_pqc_in_t sk, otbn_pqc_out_t work);
+OTBN_PQC_MUST_CHECK
+otbn_pqc_status_t otbn_pqc_mlkem_check_pair(const otbn_pqc_mlkem_encaps_image_t *encaps,
+                                            const otbn_pqc_mlkem_decaps_image_t *decaps,
+                                            otbn_pqc_in_t ek, otbn_pqc_in_t dk,
+                                            otbn_pqc_out_t work);
+OTBN_PQC_MUST_CHECK
+otbn_pqc_status_t otbn_pqc_mldsa_check_pair(const otbn_pqc_mldsa_sign_image_t *sign,
+                                            const otbn_pqc_mldsa_verify_image_t *verify,
+                                            otbn_pqc_in_t pk, otbn_pqc_in_t sk,
+                                            otbn_pqc_out_t work);
 
 // --- Power-on self-test ------------------------------------------------------------------------
 
@@ -277,8 +297,8 @@ extern const otbn_pqc_kat_t otbn_pqc_mlkem512_kat, otbn_pqc_mlkem768_kat, otbn_p
 extern const otbn_pqc_kat_t otbn_pqc_mldsa44_verify_kat, otbn_pqc_mldsa65_verify_kat,
     otbn_pqc_mldsa87_verify_kat;
 
-OTBN_PQC_MUST_CHECK otbn_pqc_status_t otbn_pqc_self_test(const otbn_pqc_kat_t *kat,
-                                                         otbn_pqc_out_t work);
+OTBN_PQC_MUST_CHECK
+otbn_pqc_status_t otbn_pqc_self_test(const otbn_pqc_kat_t *kat, otbn_pqc_out_t work);
 
 #ifdef __cplusplus
 }

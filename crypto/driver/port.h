@@ -44,11 +44,13 @@ void otbn_pqc_port_write(block_t block, uint32_t offset, uint32_t value);
 // OTBN is idle when any of the following is called.
 
 // Fill the freshly wiped memories and compare LOAD_CHECKSUM with the app's.
-OTBN_PQC_MUST_CHECK otbn_pqc_code_t otbn_pqc_port_load(const app_t *app);
-OTBN_PQC_MUST_CHECK otbn_pqc_code_t otbn_pqc_port_dmem_write(uint32_t address, const word_t *words,
-                                                             size_t count);
-OTBN_PQC_MUST_CHECK otbn_pqc_code_t otbn_pqc_port_dmem_read(uint32_t address, word_t *words,
-                                                            size_t count);
-OTBN_PQC_MUST_CHECK otbn_pqc_code_t otbn_pqc_port_execute(void);
+OTBN_PQC_MUST_CHECK
+otbn_pqc_code_t otbn_pqc_port_load(const app_t *app);
+OTBN_PQC_MUST_CHECK
+otbn_pqc_code_t otbn_pqc_port_dmem_write(uint32_t address, const word_t *words, size_t count);
+OTBN_PQC_MUST_CHECK
+otbn_pqc_code_t otbn_pqc_port_dmem_read(uint32_t address, word_t *words, size_t count);
+OTBN_PQC_MUST_CHECK
+otbn_pqc_code_t otbn_pqc_port_execute(void);
 
 #endif  // OTBN_PQC_PORT_H_

@@ -1,6 +1,8 @@
-"""The objects that firmware links with the driver. Internal."""
+"""The objects that firmware links, and the tool that measures it. Internal."""
 
 load("@otbn_catalog//:catalog.bzl", "CATALOG")
+load("@otbn_host_tools//:tools.bzl", "FIRMWARE_BIN")
+load(":python.bzl", "PYTHON_ATTRS", "python_launcher", "quote")
 
 def embedded_images(name):
     """Declares, for each target that hardware can run, a filegroup of its 18 .rv32embed.o files.
@@ -22,3 +24,14 @@ def embedded_images(name):
                 tags = [] if target == CATALOG["default_target"] else ["manual"],
             )
     native.alias(name = name, actual = CATALOG["default_target"])
+
+def _firmware_tool_impl(ctx):
+    before = 'export PYTHONPATH="$PYTHONPATH:$project" OTBN_PQC_FIRMWARE_BIN=' + quote(FIRMWARE_BIN)
+    return [python_launcher(ctx, ["-m", ctx.attr.module], before = before)]
+
+firmware_tool = rule(
+    _firmware_tool_impl,
+    doc = "For `bazel run`: a Python module under tests/ that uses the C tools.",
+    executable = True,
+    attrs = PYTHON_ATTRS | {"module": attr.string(mandatory = True)},
+)

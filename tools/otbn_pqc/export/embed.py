@@ -7,7 +7,7 @@ import lz4.block
 
 from otbn_pqc.asm.elf_writer import ET_REL, SHF_ALLOC, ElfSection, ElfSymbol, write_elf
 from otbn_pqc.asm.link import BOUNDARIES
-from otbn_pqc.image import Image
+from otbn_pqc.image import Image, Symbol
 
 _PLAIN = {"text": ".rodata.otbn.text", "data": ".rodata.otbn.data"}
 _COMPRESSED = ".rodata.otbn.compressed"
@@ -48,7 +48,7 @@ def embedded_object(image: Image) -> bytes:
         ElfSection(_PLAIN["data"], image.data, SHF_ALLOC),
         ElfSection(_COMPRESSED, imem + dmem, SHF_ALLOC, alignment=1),
     ]
-    pointers = {
+    pointers: dict[str, tuple[int, str | None]] = {
         "imem_compressed_start": (0, _COMPRESSED),
         "imem_compressed_end": (len(imem), _COMPRESSED),
         "dmem_compressed_start": (len(imem), _COMPRESSED),
@@ -56,15 +56,15 @@ def embedded_object(image: Image) -> bytes:
     }
     numbers = {
         "_checksum": load_checksum(image),
-        "_dmem_bss_offset": image.bss_start,
         "imem_uncompressed_bytes": len(image.text),
         "dmem_uncompressed_bytes": len(image.data),
     }
-    for name, symbol in image.symbols.items():
+    linker_script = {"_dmem_bss_offset": Symbol(image.bss_start, "absolute", exported=True)}
+    for name, symbol in {**image.symbols, **linker_script}.items():
         if (symbol.exported or name in BOUNDARIES) and symbol.section != "scratch":
             numbers[name] = symbol.address
-            if symbol.section in _PLAIN:
-                pointers[name] = symbol.address, _PLAIN[symbol.section]
+            if symbol.section != "bss":
+                pointers[name] = symbol.address, _PLAIN.get(symbol.section)
     local, remote = f"_otbn_local_app_{image.name}_", f"_otbn_remote_app_{image.name}_"
     symbols = [ElfSymbol(local + name, *place) for name, place in pointers.items()]
     symbols += [ElfSymbol(remote + name, value) for name, value in numbers.items()]

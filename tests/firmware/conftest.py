@@ -1,0 +1,33 @@
+from contextlib import closing
+
+import pytest
+
+from tests.firmware.chip import Chip
+from tests.firmware.cpus import Native, Rv32
+from tests.firmware.driver import Driver
+from tests.firmware.toolchain import Build
+
+
+@pytest.fixture(scope="session")
+def build(tmp_path_factory):
+    """All six sets of the default target."""
+    return Build(tmp_path_factory.mktemp("firmware"))
+
+
+@pytest.fixture
+def rv32(build):
+    """The driver on the emulator, with a chip that has just been reset."""
+    with closing(Rv32(build.rv32, Chip())) as cpu:
+        yield Driver(cpu)
+
+
+@pytest.fixture
+def native(build):
+    """The driver under ASan and UBSan."""
+    with closing(Native(build.native, Chip())) as cpu:
+        yield Driver(cpu)
+
+
+@pytest.fixture(params=["rv32", "native"])
+def driver(request):
+    return request.getfixturevalue(request.param)

@@ -1,0 +1,67 @@
+"""docs/firmware.md: its commands and code work, and what is generated is up to date."""
+
+import os
+import re
+import shlex
+import sys
+from contextlib import closing
+from pathlib import Path
+
+from otbn_pqc import catalog
+from otbn_pqc.export.folder import DRIVER_DIR
+from tests.firmware import update
+from tests.firmware.chip import Chip
+from tests.firmware.cpus import Rv32
+from tests.firmware.driver import CODES, STACK_LIMIT
+from tests.firmware.samples import flipped, values
+from tests.firmware.toolchain import RV32, run, tool
+from tests.support import ROOT
+
+STALE = "run ./bazelw run //tests/firmware:update"
+TEXT = (ROOT / update.PAGE).read_text()
+
+
+def code_blocks(language):
+    return re.findall(rf"^ *```{language}\n(.*?)^ *```", TEXT, re.MULTILINE | re.DOTALL)
+
+
+def test_figures_are_current(build):
+    assert update.page(ROOT, build).decode() == TEXT, STALE
+
+
+def test_self_test_answers_are_the_references():
+    for name, content in update.set_files().items():
+        assert (DRIVER_DIR / name).read_bytes() == content, STALE
+
+
+def test_page_covers_the_interface():
+    settings = re.findall(r"#ifndef (\w+[^_])\n", (DRIVER_DIR / "otbn_pqc_config.h").read_text())
+    assert [name for name in [*CODES, *settings] if f"{name}`" not in TEXT] == []
+    assert f"{STACK_LIMIT:,} bytes of stack" in TEXT
+
+
+def test_steps(tmp_path):
+    """Follow the page in an empty folder, then boot what it built on the emulator."""
+    command = f'otbn-pqc() {{ {shlex.quote(sys.executable)} -m otbn_pqc "$@"; }}'
+    paths = os.pathsep.join(os.path.abspath(path) for path in sys.path)
+    settings = f"export PYTHONPATH={shlex.quote(paths)} PATH={Path(tool('clang')).parent}:$PATH"
+    run("bash", "-euc", "\n".join([settings, command, *code_blocks("sh")]), cwd=tmp_path)
+
+    key, slot = (tmp_path / "root.pk").read_bytes(), (tmp_path / "slot.bin").read_bytes()
+    with closing(Rv32(tmp_path / "secure_boot.elf", Chip())) as cpu:
+        for given, expected in ((slot, "OK"), (flipped(slot, -1), "SIG_MISMATCH")):
+            arguments = cpu.place(key), len(key), cpu.place(given), len(given)
+            assert cpu.invoke("secure_boot_verify", *arguments) == CODES[expected]
+
+
+def test_code(build):
+    """The page's C function accepts a signature from the reference, and no other."""
+    source = build.work / "page.c"
+    source.write_text("".join(code_blocks("c")))
+    units = build.compile("page", [source], [*RV32, f"-I{build.folder}"])
+    elf = build.link("page", [*units, *build.release_objects], ["is_authentic"])
+    known = values(catalog.SETS["ML-DSA-65"])
+    with closing(Rv32(elf, Chip())) as cpu:
+        for data, expected in ((known["message"], 1), (flipped(known["message"]), 0)):
+            arguments = cpu.place(known["pk"]), cpu.place(known["sig"]), cpu.place(data), len(data)
+            assert cpu.invoke("is_authentic", *arguments) == expected

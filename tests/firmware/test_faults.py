@@ -1,0 +1,168 @@
+"""Faults of the hardware. Driver.call checks each time that outputs are zero and DMEM is empty."""
+
+from contextlib import closing
+
+import pytest
+
+from otbn_pqc import catalog
+from tests.firmware import chip as hw
+from tests.firmware import samples
+from tests.firmware.cpus import Rv32
+from tests.firmware.driver import Driver, image, output
+from tests.firmware.samples import DSA, KEM, SMALL_OPERATIONS, name_of, values
+from tests.firmware.toolchain import POLLS
+
+#: The commands of an operation, in order.
+FIRST_WIPE, IMEM_WIPE, RUN, LAST_WIPE = range(4)
+
+every_operation = pytest.mark.parametrize(("pset", "operation"), SMALL_OPERATIONS, ids=name_of)
+
+
+def attempt(driver, pset=KEM, operation="decaps"):
+    """The status of a valid call. On the emulator, it must also leave no secret in RAM."""
+    driver.misalignment = 1  # so that the secrets pass through the stack
+    status, _ = driver.run(pset, operation, *samples.inputs(pset, operation))
+    if isinstance(driver.cpu, Rv32):
+        assert not driver.leftovers(*samples.secrets(pset))
+    return status
+
+
+def program(pset=KEM, operation="decaps"):
+    return catalog.image(catalog.DEFAULT_TARGET, pset, operation)
+
+
+@pytest.mark.parametrize(
+    "where", ["first of text", "last of text", "first of data", "last of data"]
+)
+def test_wrong_checksum(driver, where):
+    text, data = len(program().text) // 4, len(program().data) // 4
+    words = {"first of text": 0, "last of text": text - 1, "first of data": text}
+    driver.chip.corrupt_write = words.get(where, text + data - 1)
+    assert attempt(driver) == "BAD_CHECKSUM"
+    assert driver.chip.memory_writes == text + data, "a key was written after a bad load"
+    assert hw.EXECUTE not in driver.chip.commands
+    assert attempt(driver) == "OK"
+
+
+@every_operation
+def test_otbn_error_after_the_result_is_complete(driver, pset, operation):
+    """The last instruction traps, with all outputs and a good `status` in DMEM."""
+    text = program(pset, operation).text
+    ecall = next(at for at in range(0, len(text), 4) if text[at : at + 4] == b"\x73\0\0\0")
+    driver.chip.before_run = lambda machine: machine.patch(ecall, 0)
+    assert attempt(driver, pset, operation) == "OTBN_ERROR"
+    driver.chip.before_run = None
+    assert attempt(driver, pset, operation) == "OK"
+
+
+@pytest.mark.parametrize(
+    ("bit", "expected"), [(0, "OTBN_ERROR"), (6, "RND_ERROR"), (7, "RND_ERROR")]
+)
+def test_error_bits(driver, bit, expected):
+    driver.chip.err_bits = 1 << bit
+    assert attempt(driver) == expected
+
+
+@pytest.mark.parametrize("word", [0, 0x738, 0x10739, 0x0C6, 0xFFFFFFFF])
+def test_status_that_makes_no_sense(driver, word):
+    address = program(DSA, "verify").symbols["status"].address
+    driver.chip.after_run = lambda machine: machine.write(address, word.to_bytes(4, "little"))
+    assert attempt(driver, DSA, "verify") == "OTBN_ERROR"
+
+
+def test_lost_command(driver):
+    driver.chip.drop_command = RUN
+    assert attempt(driver) == "OTBN_ERROR"
+
+
+def test_fatal_error_in_the_program(driver):
+    driver.chip.before_run = lambda machine: machine.wipe()
+    assert attempt(driver) == "LOCKED"
+    writes = driver.chip.memory_writes
+    assert attempt(driver) == "LOCKED"
+    assert driver.chip.memory_writes == writes
+
+
+def test_lock_up_at_any_moment(build, rv32):
+    """Every one of the first and last bus accesses of a call, and a sample of those between."""
+    assert attempt(rv32) == "OK"
+    total = rv32.chip.accesses
+    for moment in [*range(25), *range(25, total - 45, 211), *range(total - 45, total)]:
+        with closing(Rv32(build.rv32, hw.Chip())) as cpu:
+            cpu.chip.lock_at = moment
+            assert attempt(Driver(cpu)) == "LOCKED", moment
+
+
+@every_operation
+def test_execution_that_never_ends_is_stopped(driver, pset, operation):
+    driver.chip.hang_command = RUN
+    assert attempt(driver, pset, operation) == "TIMEOUT"
+    assert driver.chip.status == hw.LOCKED
+    assert attempt(driver, pset, operation) == "LOCKED"
+
+
+@pytest.mark.parametrize("command", [FIRST_WIPE, IMEM_WIPE, LAST_WIPE])
+def test_wipe_that_never_ends(driver, command):
+    driver.chip.hang_command = command
+    assert attempt(driver) == "TIMEOUT"
+    assert (hw.EXECUTE in driver.chip.commands) == (command == LAST_WIPE)
+
+
+def test_failed_wipe_outranks_a_verdict(driver):
+    driver.chip.hang_command = LAST_WIPE
+    pk, message, sig = samples.inputs(DSA, "verify")
+    assert driver.run(DSA, "verify", pk, message, samples.flipped(sig))[0] == "TIMEOUT"
+
+
+@pytest.mark.parametrize("state", [hw.RUNNING, hw.PAUSED])
+def test_other_software_is_using_otbn(driver, state):
+    driver.chip.hold(state)
+    assert attempt(driver) == "BUSY"
+    assert (driver.chip.status, driver.chip.commands) == (state, [])
+
+
+def test_other_software_loads_otbn_before_finalize(driver):
+    start = ("mlkem_decaps_start", image(KEM, "decaps"), *samples.inputs(KEM, "decaps"))
+    assert driver.call(*start) == "OK"
+    while driver.call("poll") != "OK":
+        pass
+    driver.chip.write(hw.OTBN_BASE + hw.DMEM, 1)
+    assert driver.call("mlkem_decaps_finalize", output(32)) == "BAD_CHECKSUM"
+
+
+@every_operation
+@pytest.mark.parametrize("session", [0, 3])
+@pytest.mark.parametrize(("fault", "expected"), [("error", "KMAC_ERROR"), ("hang", "KMAC_TIMEOUT")])
+def test_kmac_fails(rv32, pset, operation, session, fault, expected):
+    getattr(rv32.chip.machine, f"inject_kmac_{fault}")(session)
+    assert attempt(rv32, pset, operation) == expected
+    rv32.chip.machine.clear_injections()
+    assert attempt(rv32, pset, operation) == "OK"
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [{"status": hw.KMAC_ABSORBING}, {"status": hw.KMAC_IDLE | hw.KMAC_FATAL}, {"writable": False}],
+    ids=["in use", "faulty", "deaf"],
+)
+def test_kmac_is_not_ready(driver, fault):
+    vars(driver.chip.kmac).update(fault)
+    assert attempt(driver) == "KMAC_NOT_READY"
+    assert driver.chip.memory_writes == 0
+    assert driver.chip.accesses < 2 * POLLS
+
+
+def test_cryptolib_kmac_configuration_is_corrected_and_otherwise_kept(driver):
+    others = 1 << 8 | 1 << 12
+    for _ in range(2):
+        driver.chip.kmac.write(
+            hw.KMAC_CFG, hw.ENTROPY_EDN | hw.ENTROPY_READY | hw.FAST_PROCESS | others
+        )
+    assert attempt(driver) == "OK"
+    assert driver.chip.kmac.config == hw.ENTROPY_EDN | hw.ENTROPY_READY | others
+
+
+def test_the_search_for_secrets_finds_one(rv32):
+    assert rv32.call("key_exchange_offer", ek := output(1184)) == "OK"
+    assert rv32.leftovers(bytes(ek)), "the example keeps dk, which holds ek"
+    assert not rv32.leftovers(values(KEM)["dk"])
