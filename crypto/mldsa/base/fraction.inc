@@ -8,9 +8,9 @@
  *
  *   - bn.add and bn.sub work on fractions and never need a reduction: a lane wraps exactly where
  *     x passes Q, and its carry adds one unit of noise to the next lane.
- *   - An integer times the constant c / Q, modulo 1, is the fraction of x * c: `multiply`.
+ *   - An integer times the constant c / Q, modulo 1, is the fraction of x * c.
  *   - A fraction times Q, rounded, is x in [0, Q). As Q = 2^23 - 2^13 + 1, that takes two shifts
- *     and two additions: `times_q`.
+ *     and two additions.
  *
  * tests/kernels/test_mldsa_fractions.py works out the worst noise at each use of `times_q`.
  */
@@ -38,15 +38,21 @@
 .alias even, w29
 .alias odd, w30
 
-/* The quarter word that makes `multiply` multiply by `factor`: factor / Q in units of 2^-64. */
+/* A factor for `multiply_integers`: the quarter word `factor` / Q, in units of 2^-64. */
 .macro fraction_of factor
-  .set fraction, (((\factor) % Q << 64) + Q / 2) / Q
-  .word fraction & 0xffffffff, fraction >> 32
+  quarter_constant (((\factor) % Q << 64) + Q / 2) / Q
 .endm
 
-/* The same for `multiply_fraction`, whose integers are 2^SCALED_SHIFT times too large. */
+/* The same for `multiply_fractions`, whose integers are 2^SCALED_SHIFT times too large. */
 .macro scaled_fraction_of factor
   fraction_of (\factor) * modinv(1 << SCALED_SHIFT, Q)
+.endm
+
+/* wd = the top halves of the quarter words of `even` and `odd`, in turn. */
+.macro interleave_halves wd
+  bn.xor    even, odd, even >> 32
+  bn.and    even, even, even_lanes
+  bn.xor    \wd, even, odd
 .endm
 
 /* wd = the integers in `even` and `odd`, each times a quarter word of `factors`, as fractions.
@@ -63,13 +69,11 @@
       multiply_quarter \half, quarter, \half\().quarter, w(\factors + slot / 4).(slot % 4)
     .endr
   .endr
-  bn.xor    even, odd, even >> 32
-  bn.and    even, even, even_lanes
-  bn.xor    \wd, even, odd
+  interleave_halves \wd
 .endm
 
 /* wd = the fractions of the integers in ws, times factors made by fraction_of. */
-.macro multiply wd, ws, factors, first, step=0, group=1
+.macro multiply_integers wd, ws, factors, first, step=0, group=1
   bn.and    even, even_lanes, \ws
   bn.and    odd, even_lanes, \ws >> 32
   _multiply_halves \wd, \factors, \first, \step, \group
@@ -91,7 +95,7 @@
 
 /* wd = the biased fractions in ws, times factors made by scaled_fraction_of. The result has no
  * bias, and none of the old noise. */
-.macro multiply_fraction wd, ws, factors, first, step=0, group=1
+.macro multiply_fractions wd, ws, factors, first, step=0, group=1
   times_q   \ws
   bn.and    even, even_scaled, odd
   bn.and    odd, even_scaled, odd >> 32

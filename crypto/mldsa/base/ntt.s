@@ -11,9 +11,9 @@
  */
 
 .include "fraction.inc"
+.include "table.inc"
 
-.alias source, x10
-.alias poly, x11
+.alias poly, x12
 .alias index, x2
 .alias cursor, x3
 .alias twiddle_pointer, x4
@@ -26,29 +26,36 @@
 .alias column, w0     /* to w7, in the middle pass */
 .alias products, w8   /* to w11 */
 .alias twiddles, w12  /* to w15 */
-.alias scalars, w20
+.alias first_layer, w20
 
 .equ HALF_BYTES, POLY_BYTES / 2
 .equ SUBTREE_WORDS, 4
 
-/* The quarter words of `scalars`. */
-.equ TIMES_ONE, 0
-.equ TIMES_ZETA_1, 1
-.equ TIMES_SCALE, 2
-.equ TIMES_ZETA_1_SCALED, 3
+/* The quarter words of `first_layer`: the NTT's factors for each half, and the inverse's twiddle. */
+.equ LOWER_FACTOR, 0
+.equ UPPER_FACTOR, 1
+.equ INVERSE_FACTOR, 2
 
-/* The inverse NTT divides by 256, and undoes the factor -2^-64 that its input has. */
-.equ INVERSE_SCALE, (-1 << 64) * modinv(256, Q) % Q
-
-.macro zeta_of node, scale=1
-  scaled_fraction_of modpow(ZETA, bitrev(\node, 8), Q) * \scale
+.macro zeta_of node
+  scaled_fraction_of modpow(ZETA, bitrev(\node, 8), Q)
 .endm
 
-.table _fraction_constants
-  fraction_of 1
-  fraction_of modpow(ZETA, 128, Q)
-  scaled_fraction_of INVERSE_SCALE
+.macro first_layer_factors scale
+  fraction_of \scale
+  fraction_of \scale * modpow(ZETA, bitrev(1, 8), Q)
   zeta_of   1
+  quarter_constant 0
+.endm
+
+.table _ntt_first_layer
+  first_layer_factors NTT_SCALE
+.endtable
+
+.table _column_first_layer
+  first_layer_factors COLUMN_SCALE
+.endtable
+
+.table _fraction_constants
   .wide 0xffffffff * EACH_QUARTER
   .wide (0xffffffff >> SCALED_SHIFT << SCALED_SHIFT) * EACH_QUARTER
   .wide 0x3fffff * EACH_LANE
@@ -70,10 +77,10 @@
   .endr
 .endtable
 
-/* The 15 twiddles of each subtree in layers, after the first of them times INVERSE_SCALE. */
+/* The 15 twiddles of each subtree in layers, after a factor of 1. */
 .table _inner_twiddles
   .for node, 16, 32
-    zeta_of   node, INVERSE_SCALE
+    zeta_of   0
     .for layer, 0, 4
       .for block, 0, 1 << layer
         zeta_of   (node << layer) + block
@@ -86,15 +93,11 @@
  * Load the constants of fraction.inc, and the register numbers that both transforms use.
  *
  * @category arithmetic
- * clobbered registers: x2, x3, x5 to x7, w20 to w28
+ * clobbered registers: x2, x5 to x7, w21 to w28
  * clobbered flag groups: none
  */
 .routine _begin_transform
-  li        index, scalars
-  li        cursor, _fraction_constants
-  .for word, 0, 9
-    bn.lid    index++, WORD_BYTES * word(cursor)
-  .endr
+  load_table even_lanes, _fraction_constants, 8
   li        lower_index, lower
   li        upper_index, upper
   li        twiddle_index, twiddles
@@ -129,26 +132,53 @@
 .endm
 
 /**
- * The NTT (FIPS 204, Algorithm 41). It may work in place.
+ * The NTT in place (FIPS 204, Algorithm 41), times NTT_SCALE.
+ *
+ * @param[in,out] x10 a: poly[1] in [0, 1 << 32) -> ntt[1] in [0, Q), secret
+ * @category arithmetic
+ * clobbered registers: x2 to x7, x12, w0 to w15, w20 to w28, ACC
+ * clobbered flag groups: FG0
+ */
+.routine ntt
+  addi      poly, x10, 0
+  load_table first_layer, _ntt_first_layer, 1
+  jal       x0, _scaled_ntt
+.endroutine
+
+/**
+ * The NTT in place, times COLUMN_SCALE.
+ *
+ * @param[in,out] x12 poly: poly[1] in [0, 1 << 32) -> ntt[1] in [0, Q), secret
+ * @category arithmetic
+ * clobbered registers: x2 to x7, w0 to w15, w20 to w28, ACC
+ * clobbered flag groups: FG0
+ */
+.routine _column_ntt
+  load_table first_layer, _column_first_layer, 1
+  jal       x0, _scaled_ntt
+.endroutine
+
+/**
+ * The NTT in place, with the scale that `first_layer` has.
  *
  * The first layer turns integers into fractions and adds the bias, which every later sum and
  * difference inherits. A layer adds less than 2.5 units of noise.
  *
- * @param[in]  x10 source: poly[1] in [0, 1 << 32), secret
- * @param[out] x11 poly: ntt[1] in [0, Q), secret
+ * @param[in,out] x12 poly: poly[1] in [0, 1 << 32) -> ntt[1] in [0, Q), secret
+ * @param[in]     w20 first_layer: wide, public
  * @category arithmetic
- * clobbered registers: x2 to x7, x10, w0 to w15, w20 to w28, ACC
+ * clobbered registers: x2 to x7, w0 to w15, w21 to w28, ACC
  * clobbered flag groups: FG0
  */
-.routine ntt
+.routine _scaled_ntt
   jal       x1, _begin_transform
 
   addi      cursor, poly, 0
   loopi     HALF_BYTES / WORD_BYTES
-    bn.lid    upper_index, HALF_BYTES(source)
-    bn.lid    lower_index, 0(source++)
-    multiply  lower, lower, scalars, TIMES_ONE
-    multiply  products, upper, scalars, TIMES_ZETA_1
+    bn.lid    upper_index, HALF_BYTES(cursor)
+    bn.lid    lower_index, 0(cursor)
+    multiply_integers lower, lower, first_layer, LOWER_FACTOR
+    multiply_integers products, upper, first_layer, UPPER_FACTOR
     bn.add    lower, lower, bias
     bn.sub    upper, lower, products
     bn.add    lower, lower, products
@@ -166,7 +196,7 @@
       loopi     3
         bn.lid    twiddle_index, 0(twiddle_pointer++)
         .for i, 0, 4
-          multiply_fraction w(products + i), w(column + 4 + i), twiddles, i
+          multiply_fractions w(products + i), w(column + 4 + i), twiddles, i
         .endr
         .for i, 3, -1, -1
           bn.sub    w(column + 2 * i + 1), w(column + i), w(products + i)
@@ -192,7 +222,7 @@
       .if layer > 0
         regroup   layer
       .endif
-      multiply_fraction products, upper, twiddles, 1 << layer, 1, 8 >> layer
+      multiply_fractions products, upper, twiddles, 1 << layer, 1, 8 >> layer
       bn.sub    upper, lower, products
       bn.add    lower, lower, products
     .endr
@@ -212,17 +242,19 @@
 .endm
 
 /**
- * The inverse NTT in place (FIPS 204, Algorithm 42), of fractions that have a factor -2^-64.
+ * The inverse NTT in place (FIPS 204, Algorithm 42). Its input is already divided by N.
  *
- * A sum doubles the noise. After four layers, the sums are multiplied too: that applies the scale,
- * and clears the noise half-way. The input may have noise of up to 3 units.
+ * A sum doubles the noise, which starts within ACCUM_NOISE. Three layers take it near the limit,
+ * so the third multiplies its sums by 1, which clears it. That is enough for the other five.
  *
- * @param[in,out] x11 poly: fractions[1] -> poly[1] in [0, Q), secret
+ * @param[in,out] x10 a: accum[1] -> poly[1] in [0, Q), secret
  * @category arithmetic
  * clobbered registers: x2 to x7, w0 to w15, w20 to w28, ACC
  * clobbered flag groups: FG0
  */
-.routine _inverse_ntt
+.routine intt
+  .alias poly, x10
+
   jal       x1, _begin_transform
 
   addi      cursor, poly, 0
@@ -232,15 +264,17 @@
     addi      twiddle_pointer, twiddle_pointer, -SUBTREE_WORDS * WORD_BYTES
     bn.lid    lower_index, 0(cursor)
     bn.lid    upper_index, WORD_BYTES(cursor)
-    .for layer, 3, 0, -1
+    .for layer, 3, -1, -1
       sum_and_difference lower, products, lower, upper
-      multiply_fraction upper, products, twiddles, (2 << layer) - 1, -1, 8 >> layer
-      regroup   layer
+      multiply_fractions upper, products, twiddles, (2 << layer) - 1, -1, 8 >> layer
+      .if layer == 1
+        bn.add    lower, lower, bias
+        multiply_fractions lower, lower, twiddles, 0
+      .endif
+      .if layer > 0
+        regroup   layer
+      .endif
     .endr
-    sum_and_difference lower, products, lower, upper
-    bn.add    lower, lower, bias
-    multiply_fraction lower, lower, scalars, TIMES_SCALE
-    multiply_fraction upper, products, twiddles, 0
     bn.sid    lower_index, 0(cursor++)
     bn.sid    upper_index, 0(cursor++)
   endloop
@@ -258,7 +292,7 @@
           sum_and_difference w(column + i), w(products + i), w(column + 2 * i), w(column + 2 * i + 1)
         .endr
         .for i, 0, 4
-          multiply_fraction w(column + 4 + i), w(products + i), twiddles, 3 - i
+          multiply_fractions w(column + 4 + i), w(products + i), twiddles, 3 - i
         .endr
       endloop
       move_column bn.sid
@@ -270,11 +304,12 @@
   endloop
 
   addi      cursor, poly, 0
+  load_table first_layer, _ntt_first_layer, 1
   loopi     HALF_BYTES / WORD_BYTES
     bn.lid    lower_index, 0(cursor)
     bn.lid    upper_index, HALF_BYTES(cursor)
     sum_and_difference lower, products, lower, upper
-    multiply_fraction upper, products, scalars, TIMES_ZETA_1_SCALED
+    multiply_fractions upper, products, first_layer, INVERSE_FACTOR
     .irp word, lower, upper
       bn.add    \word, \word, bias
       to_integers \word, \word

@@ -1,0 +1,41 @@
+/* The scalar back end: its types, their bounds, and the memory that it takes.
+ *
+ * A polynomial is 32 words of eight 32-bit lanes. fraction.inc explains fractions.
+ *
+ *   poly    Coefficient 8 w + l is in lane l of word w.
+ *   ntt     Of each 16 values, the even ones and then the odd ones, times NTT_SCALE.
+ *   accum   In the order of ntt: the fractions of the values divided by N.
+ *   split   Like poly, after Decompose: w1 * 2^SPLIT_BITS + w0 + SPLIT_OFFSET.
+ */
+
+.include "params.inc"
+
+.equ POLY_WORDS, 32
+.equ POLY_BYTES, POLY_WORDS * WORD_BYTES
+.equ NTT_BYTES, POLY_BYTES
+.equ ACCUM_BYTES, POLY_BYTES
+.equ SPLIT_BYTES, POLY_BYTES
+.equ POLY_LANE_BITS, 32
+.equ NTT_LANE_BITS, 32
+
+/* Decoders leave Q + coefficient, which is positive. */
+.equ POLY_BOUND, Q + GAMMA1 + 1
+
+/* With this offset, the low bits stay positive when c * s2 is taken from them. */
+.equ SPLIT_BITS, 24
+.equ SPLIT_OFFSET, GAMMA2 + 256
+.assert BETA <= 256, "c * s2 could borrow from w1"
+
+/* `multiply` brings in a factor 2^-64, and a column of the matrix 2^-56. The first layer of the
+ * NTT scales for free, so it cancels those and divides by N. */
+.equ NTT_SCALE, (1 << 28) % Q
+.equ COLUMN_SCALE, (1 << 48) % Q
+
+/* The noise that `intt` accepts in an accum: L + 1 products, each with less than 1.5 units. */
+.equ ACCUM_NOISE, 12
+
+/* For cache.inc: an entry of A at 24 bits a coefficient, and this back end's own tables and
+ * buffers in the signing image. */
+.equ CACHE_ENTRY_BYTES, 3 * N
+.equ BACKEND_DATA_BYTES, 84 * WORD_BYTES
+.equ BACKEND_SCRATCH_BYTES, POLY_BYTES

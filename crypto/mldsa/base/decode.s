@@ -1,0 +1,170 @@
+/* From packed fields to polynomials (FIPS 204, Algorithms 18 and 19).
+ *
+ * Every encoding here holds a constant minus the coefficient. The fields are cut into chunks
+ * straight into the polynomial, and spread there.
+ */
+
+.include "lanes.inc"
+.include "mask.inc"
+
+.alias bytes, x10
+.alias poly, x11
+
+.alias offset, w21
+
+/* Decode one period of fields to `offset` - (field << shift). Both pointers advance. */
+.macro decode_period bits, shift=0
+  cut_period bytes, poly, \bits
+  loopi     PERIOD_CHUNKS
+    bn.lid    x0, 0(poly)
+    spread_fields value, value, \bits
+    .if \shift != 0
+      bn.rshi   value, value, wzero >> (256 - (\shift))
+    .endif
+    bn.sub    value, offset, value
+    bn.sid    x0, 0(poly++)
+  endloop
+.endm
+
+.macro begin_decoding bits, zero_field
+  make_field_masks \bits
+  splat     offset, Q + (\zero_field)
+  set_period \bits
+.endm
+
+/* Decode a polynomial in which a field of 0 stands for `zero_field`. */
+.macro decode bits, zero_field, shift=0
+  begin_decoding \bits, \zero_field
+  loopi     POLY_WORDS / PERIOD_CHUNKS
+    decode_period \bits, \shift
+    nop
+  endloop
+.endm
+
+/**
+ * A small polynomial as a poly.
+ *
+ * @param[in]  x10 bytes: nibbles[1], secret
+ * @param[out] x11 poly: poly[1] in [0, POLY_BOUND), secret
+ * @category packing
+ * clobbered registers: x2, x10, x11, w0 to w2, w21, w23 to w25
+ * clobbered flag groups: FG0
+ */
+.routine poly_from_nibbles
+  decode    4, ETA
+  ret
+.endroutine
+
+/**
+ * One polynomial of t0 (FIPS 204, Algorithm 25, line 9).
+ *
+ * @param[in]  x10 bytes: bytes[T0_BYTES], secret
+ * @param[out] x11 poly: poly[1] in [0, POLY_BOUND), secret
+ * @category packing
+ * clobbered registers: x2, x10, x11, w0 to w2, w21, w23 to w25
+ * clobbered flag groups: FG0
+ */
+.routine t0_decode
+  decode    T0_BITS, 1 << (D - 1)
+  ret
+.endroutine
+
+/**
+ * One polynomial of -t1 * 2^d (FIPS 204, Algorithm 23).
+ *
+ * @param[in]  x10 bytes: bytes[T1_BYTES], public
+ * @param[out] x11 poly: poly[1] in [0, POLY_BOUND), public
+ * @category packing
+ * clobbered registers: x2, x10, x11, w0 to w2, w21, w23 to w25
+ * clobbered flag groups: FG0
+ */
+.routine t1_decode
+  decode    T1_BITS, 0, D
+  ret
+.endroutine
+
+/**
+ * Decode one period of y or z, after begin_decoding. Both pointers advance.
+ *
+ * @category packing
+ * clobbered registers: x2, x10, x11, w0 to w2
+ * clobbered flag groups: FG0
+ */
+.routine _decode_z_period
+  decode_period Z_BITS
+  ret
+.endroutine
+
+/**
+ * One polynomial of y or z. Both pointers advance.
+ *
+ * @param[in]  x10 bytes: bytes[Z_BYTES], secret
+ * @param[out] x11 poly: poly[1] in [0, POLY_BOUND), secret
+ * @category packing
+ * clobbered registers: x2, x10, x11, w0 to w2, w21, w23 to w25
+ * clobbered flag groups: FG0
+ */
+.routine _decode_z
+  begin_decoding Z_BITS, GAMMA1
+  .rept POLY_WORDS / PERIOD_CHUNKS
+    jal       x1, _decode_z_period
+  .endr
+  ret
+.endroutine
+
+/**
+ * One polynomial of z, and whether it is too large (FIPS 204, Algorithm 8, lines 2 and 13).
+ *
+ * @param[in]  x10 bytes: bytes[Z_BYTES], public
+ * @param[out] x11 poly: poly[1] in [0, POLY_BOUND), public
+ * @param[out] x10 too_large: u32 in [0, 1], public
+ * @category packing
+ * clobbered registers: x2, x11, w0 to w2, w21 to w28
+ * clobbered flag groups: FG0
+ */
+.routine z_decode
+  jal       x1, _decode_z
+  begin_range_check Q, GAMMA1 - BETA
+  loopi     POLY_WORDS
+    bn.lid    x0, -POLY_BYTES(poly++)
+    check_range value
+  endloop
+  range_verdict
+  ret
+.endroutine
+
+/**
+ * One polynomial of ExpandMask (FIPS 204, Algorithm 34).
+ *
+ * Each period of fields is decoded as soon as it is there, while KMAC computes the next block.
+ *
+ * @param[in]  x10 seed: bytes[DIGEST_BYTES], secret
+ * @param[in]  x11 counter: u32 in [0, 1 << 16), public
+ * @param[out] x12 encoded: bytes[Z_BYTES], secret
+ * @param[out] x13 y: poly[1] in [0, POLY_BOUND), secret
+ * @category sampling
+ * clobbered registers: x2, x3, x10 to x12, w0 to w3, w21, w23 to w25
+ * clobbered flag groups: FG0
+ */
+.routine expand_mask
+  .alias encoded, x12
+  .alias y, x13
+  .alias partial, w3
+  .alias partial_index, x3
+
+  jal       x1, hash_seed_and_counter
+  addi      bytes, encoded, 0
+  addi      poly, y, 0
+  li        partial_index, partial
+  begin_decoding Z_BITS, GAMMA1
+  .set decoded, 0
+  .for block, 0, MASK_BLOCKS
+    mask_block block, encoded, partial, partial_index
+    .if MASK_END / 4 * WORD_BYTES >= decoded + PERIOD_BYTES
+      jal       x1, _decode_z_period
+      .set decoded, decoded + PERIOD_BYTES
+    .endif
+  .endr
+  .assert decoded == Z_BYTES, "a block completes at most one period"
+  ret
+.endroutine

@@ -1,0 +1,241 @@
+/* A column of the matrix A times a polynomial (FIPS 204, Algorithms 32 and 48).
+ *
+ * NTT(v) is turned into fractions of 64 bits once. A coefficient of A times one of those is a
+ * fraction already, so each takes one bn.mulqacc and no reduction.
+ *
+ * A is not even spread into lanes. Four masked shifts of a group put every even field at the bottom
+ * of a quarter word, and every odd field 8 bits above one. The fractions for the even fields are
+ * 256 times larger to match. A product gains less than 1.5 units of noise: half a unit from the
+ * error of the fraction, or from the product below, and one from dropping bits, or from a carry.
+ */
+
+.include "cache.inc"
+.include "matrix.inc"
+.include "multiply.inc"
+
+.alias column, x11
+
+.alias field_mask, w20
+
+/**
+ * Prepare a column: the fractions of NTT(v), the constants, and a sum of zero before column 0.
+ *
+ * Of each word of NTT(v), the fractions of lanes 0 to 3 replace it, and the others go to `spare`.
+ *
+ * @param[in]     x11 column: u32 in [0, L), public
+ * @param[in,out] x12 v: poly[1] -> bytes[POLY_BYTES], secret
+ * @param[out]    x15 spare: bytes[POLY_BYTES], secret
+ * @uses transfer_word
+ * @category arithmetic
+ * clobbered registers: x2 to x7, x16, w0 to w17, w19 to w28, ACC
+ * clobbered flag groups: FG0
+ */
+.routine _begin_column
+  .alias fractions, w0
+  .alias integers, w1
+
+  jal       x1, _column_ntt
+  load_inverses
+  rewind_entry
+  li        x2, integers
+  loopi     POLY_WORDS / 2
+    .irp factor, MINUS_256_INVERSES, MINUS_INVERSE
+      bn.lid    x2, 0(low_pointer)
+      bn.and    even, even_lanes, integers
+      bn.and    odd, even_lanes, integers >> 32
+      .for lane, 7, -1, -1
+        shift_in_fraction fractions, w(even + lane % 2).(lane / 2), \factor, 64, integers
+        .if lane == 4
+          bn.sid    x0, 0(high_pointer++)
+        .endif
+      .endr
+      bn.sid    x0, 0(low_pointer++)
+    .endr
+  endloop
+
+  li        x2, wzero
+  bne       column, x0, have_sum
+  addi      x3, sum, 0
+  loopi     K * POLY_WORDS
+    bn.sid    x2, 0(x3++)
+  endloop
+have_sum:
+
+  li        x3, transfer_word
+  bn.sid    x2, 0(x3)
+  sw        column, 0(x3)
+  li        x2, position
+  bn.lid    x2, 0(x3)
+  li        rows_left, K
+
+  make_mask candidate_mask, 23, FIELD_BITS
+  splat     to_carry, (1 << 23) - Q, FIELD_BITS
+  splat     carry_mask, 1 << 23, FIELD_BITS
+  make_mask w0, 23, 0, 1
+  bn.or     field_mask, w0, w0 << (3 * FIELD_BITS)
+  bn.or     field_mask, field_mask, w0 << (8 * FIELD_BITS)
+  ret
+.endroutine
+
+/**
+ * Multiply `pairs` pairs of groups by their fractions, and add them to two words of the sum each.
+ * All four pointers advance.
+ *
+ * @param[in] x8 pairs: u32 in [1, POLY_WORDS / 2], public
+ * @uses _chunks
+ * @category arithmetic
+ * clobbered registers: x2 to x6, x13, w0 to w11, ACC
+ * clobbered flag groups: FG0
+ */
+.routine _multiply_pairs
+  .alias factors, w1  /* and w2: for the first and the second group */
+  .alias product, w3
+  .alias fields, w4   /* to w11: four for each group */
+
+  /* wd = lanes `lane`, `lane` + 2 and so on of the product. Of each group, the two fields are in
+   * quarter word `quarter_a` of its register `a`, and `quarter_b` of `b`. */
+  .macro multiply_fields wd, lane, a, quarter_a, b, quarter_b
+    .for half, 0, 2
+      .set first, fields + 4 * half
+      multiply_quarter \wd, 2 * half, w(first + \a).\quarter_a, w(factors + half).(\lane)
+      multiply_quarter \wd, 2 * half + 1, w(first + \b).\quarter_b, w(factors + half).(\lane + 2)
+    .endr
+  .endm
+
+  .macro load_factors
+    bn.lid    x2, 0(low_pointer++)
+    bn.lid    x3, 0(high_pointer++)
+  .endm
+
+  .macro add_to_sum
+    interleave_halves product
+    bn.lid    x0, 0(sum)
+    bn.add    w0, w0, product
+    bn.sid    x0, 0(sum++)
+  .endm
+
+  li        x2, factors
+  li        x3, factors + 1
+  loop      pairs
+    .for first, fields, fields + 8, 4
+      bn.lid    x0, 0(group_pointer++)
+      bn.and    w(first), field_mask, group            /* field 0 in quarter word 0, 3 in 1 */
+      bn.and    w(first + 1), field_mask, group << 48  /* 1 in 1, 6 in 3 */
+      bn.and    w(first + 2), field_mask, group >> 48  /* 2 in 0, 5 in 1 */
+      bn.and    w(first + 3), field_mask, group >> 96  /* 4 in 0, 7 in 1 */
+    .endr
+    load_factors
+    multiply_fields even, 0, 0, 0, 3, 0  /* fields 0 and 4 */
+    multiply_fields odd, 1, 2, 0, 1, 3   /* 2 and 6 */
+    add_to_sum
+    load_factors
+    multiply_fields even, 0, 1, 1, 2, 1  /* 1 and 5 */
+    multiply_fields odd, 1, 0, 1, 3, 1   /* 3 and 7 */
+    add_to_sum
+  endloop
+  ret
+.endroutine
+
+/**
+ * w[i] += A[i][column] * NTT(v) for all rows; column 0 sets w.
+ *
+ * @param[in]     x10 rho_pointer: bytes[SEED_BYTES], public
+ * @param[in]     x11 column: u32 in [0, L), public
+ * @param[in,out] x12 v: poly[1] in [0, POLY_BOUND) -> bytes[POLY_BYTES], secret
+ * @param[in,out] x13 sum: accum[K], secret
+ * @uses _chunks, _column_spare, transfer_word
+ * @category arithmetic
+ * clobbered registers: x2 to x9, x11, x13, x15, x16, w0 to w28, ACC
+ * clobbered flag groups: FG0
+ */
+.routine matrix_column
+  li        spare, _column_spare
+  jal       x1, _begin_column
+  jal       x1, _begin_entry
+next:
+  jal       x1, _sample_and_multiply
+  bne       rows_left, x0, next
+  ret
+.endroutine
+
+.section .scratchpad
+.buffer _column_spare, POLY_BYTES
+
+/* The cache has the first entries in the order of their use. These are their addresses. */
+.table _cache_slots
+  .for entry, 0, CACHE_HIGH_ENTRIES
+    .word matrix_cache_high + entry * CACHE_ENTRY_BYTES
+  .endr
+  .for entry, 0, CACHE_LOW_ENTRIES
+    .word matrix_cache_low + entry * CACHE_ENTRY_BYTES
+  .endr
+.endtable
+
+/**
+ * matrix_column with a cache of entries, which it fills if `filled` is 0 and else uses.
+ *
+ * @param[in]     x10 rho_pointer: bytes[SEED_BYTES], public
+ * @param[in]     x11 column: u32 in [0, L), public
+ * @param[in,out] x12 v: poly[1] in [0, POLY_BOUND) -> bytes[POLY_BYTES], secret
+ * @param[in,out] x13 sum: accum[K], secret
+ * @param[in]     x14 filled: u32 in [0, 1], public
+ * @param[out]    x15 spare: bytes[POLY_BYTES], secret
+ * @uses _chunks, transfer_word, matrix_cache_high, matrix_cache_low
+ * @category arithmetic
+ * clobbered registers: x2 to x9, x11, x13, x16, x17, w0 to w28, ACC
+ * clobbered flag groups: FG0
+ */
+.routine matrix_column_cached
+  .alias filled, x14
+  .alias slot, x7
+  .alias entry, x17  /* its number, less CACHE_ENTRIES */
+
+  /* Set `slot` and move on to the next entry, or go to `none`. */
+  .macro take_slot none
+    .if CACHE_ENTRIES < K * L
+      srli      slot, entry, 31
+      beq       slot, x0, \none
+    .endif
+    li        slot, _cache_slots + 4 * CACHE_ENTRIES
+    slli      x2, entry, 2
+    add       slot, slot, x2
+    lw        slot, 0(slot)
+    addi      entry, entry, 1
+    li        group_pointer, _chunks
+  .endm
+
+  li        entry, -CACHE_ENTRIES
+  loopi     K
+    add       entry, entry, column
+  endloop
+  jal       x1, _begin_column
+  beq       filled, x0, sample
+
+from_cache:
+  take_slot sample
+  set_period FIELD_BITS
+  loopi     POLY_WORDS / PERIOD_CHUNKS
+    cut_period slot, group_pointer, FIELD_BITS
+    addi      group_pointer, group_pointer, PERIOD_CHUNKS * WORD_BYTES
+  endloop
+  rewind_entry
+  li        pairs, POLY_WORDS / 2
+  jal       x1, _multiply_pairs
+  next_row
+  .if CACHE_ENTRIES < K
+    jal       x0, from_cache
+  .else
+    bne       rows_left, x0, from_cache
+    ret
+  .endif
+
+sample:
+  jal       x1, _begin_entry
+next:
+  jal       x1, _sample_and_multiply
+  take_slot stored
+  join_fields slot, group_pointer, FIELD_BITS
+stored:
+  bne       rows_left, x0, next
+  ret
+.endroutine
