@@ -1,4 +1,4 @@
-"""Every public kernel has a test on every target."""
+"""Every public routine has a test; a kernel has one on every target."""
 
 import importlib
 import re
@@ -10,6 +10,7 @@ from otbn_pqc import catalog
 from tests.kernels.harness import cases
 
 HERE = Path(__file__).parent
+SCHEMES = sorted({pset.scheme for pset in catalog.SETS.values()})
 
 
 def public_routines(folders):
@@ -31,22 +32,34 @@ def all_cases():
 
 
 def untested(target, scheme, found):
-    """Routines directly in crypto/<scheme> are left out: they are tested as whole images."""
+    """The kernels of a scheme, or with None the shared ones, that no case covers."""
     on, root = catalog.target(target), catalog.CRYPTO_DIR
     if scheme:
         routines = public_routines([root / scheme / folder for folder in on.kernels])
     else:
-        shared = ["common", "hash", f"hash/{on.hash}", "reference"]
+        shared = ["common", "hash", f"hash/{on.hash}"]
         routines = set().union(*(public_routines([root / folder]) for folder in shared))
     assert routines, "no routines were found"
     tests = [case for case in found if case.target == target and scheme in (None, case.scheme)]
     return routines - {name for case in tests for name in case.covers}
 
 
-@pytest.mark.parametrize("scheme", [None, *sorted({p.scheme for p in catalog.SETS.values()})])
-def test_every_public_routine_has_a_test(target, scheme):
+@pytest.mark.parametrize("scheme", [None, *SCHEMES])
+def test_every_kernel_has_a_test(target, scheme):
     missing = untested(target, scheme, all_cases())
     assert not missing, f"no kernel test covers {', '.join(sorted(missing))}"
+
+
+@pytest.mark.parametrize("folder", [*SCHEMES, "reference"])
+def test_every_other_routine_has_a_test_or_is_in_an_image(folder):
+    """The known answers test scheme code, and //tests/campaigns shows that they reach all of it."""
+    missing = public_routines([catalog.CRYPTO_DIR / folder])
+    missing -= {name for case in all_cases() for name in case.covers}
+    for target in catalog.TARGETS:
+        for pset, operation in catalog.operations():
+            if missing and pset.scheme == folder:
+                missing -= set(catalog.image(target, pset, operation).symbols)
+    assert not missing
 
 
 def test_a_missing_test_is_noticed():

@@ -9,11 +9,12 @@ load("@otbn_host_tools//:tools.bzl", "CARGO_DIR")
 _ATTRS = {
     "srcs": attr.label_list(allow_files = True),
     "_cargo": attr.label(default = "//tools/bazel:cargo.sh", allow_single_file = True),
+    "_environment": attr.label(default = "//tools/bazel:cargo_env.sh", allow_single_file = True),
     "_versions": attr.label(default = "@otbn_host_tools//:versions.txt", allow_single_file = True),
 }
 
 def _inputs(ctx):
-    return ctx.files.srcs + [ctx.file._cargo] + ctx.files._versions
+    return ctx.files.srcs + [ctx.file._cargo, ctx.file._environment, ctx.file._versions]
 
 def _cargo_library_impl(ctx):
     ctx.actions.run_shell(
