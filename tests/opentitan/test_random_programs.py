@@ -21,6 +21,7 @@ from tests.opentitan.referee import Referee
 
 RECORDED = Path(__file__).with_name("recorded.json")
 RECORDED_SEEDS = range(40)
+KMAC_STATUS = 0x7DB
 
 
 @cache
@@ -40,30 +41,37 @@ def test_we_give_the_recorded_results():
     assert ours == json.loads(RECORDED.read_text())
 
 
+def kmac_behaviour(image, profile):
+    """The status bits that a program reads as set, and the hash functions that it uses."""
+    bits = set()
+    hooks = {}
+    for address, row in profile.instructions.items():
+        word = int.from_bytes(image.text[address : address + 4], "little")
+        if row.mnemonic == "csrrs" and word >> 20 == KMAC_STATUS:
+            hooks[address + 4] = lambda m, rd=word >> 7 & 31: bits.update(
+                bit for bit in range(5) if m.x[rd] >> bit & 1
+            )
+    machine = Machine(image, iss_defaults=True)
+    machine.run(hooks=hooks)
+    return bits, {session.function for session in machine.hash_sessions}
+
+
 def test_the_recorded_programs_cover_the_instruction_set_kmac_and_errors():
-    mnemonics, directions, functions, statuses, errors = set(), set(), set(), 0, 0
+    mnemonics, directions, functions, status_bits, errors = set(), set(), set(), set(), 0
     for image in recorded_images().values():
         outcome, profile = simulate(image)
         errors |= outcome["err_bits"]
-        if profile is None:
-            continue
-        rows = profile.instructions
-        mnemonics |= {row.mnemonic for row in rows.values()}
-        directions |= {(rows[address].mnemonic, taken) for address, taken in profile.branches}
-
-        def note_status(machine):
-            nonlocal statuses
-            statuses |= machine.x[22]
-
-        # x22 holds a polled status here; the last poll of a session follows CLOSE.
-        polls = [at + 4 for at in rows if image.text[at : at + 4] == bytes.fromhex("732bb07d")]
-        machine = Machine(image, iss_defaults=True)
-        machine.run(hooks=dict.fromkeys(polls, note_status))
-        functions |= {session.function for session in machine.hash_sessions}
+        if profile:
+            rows = profile.instructions
+            mnemonics |= {row.mnemonic for row in rows.values()}
+            directions |= {(rows[address].mnemonic, taken) for address, taken in profile.branches}
+            bits, used = kmac_behaviour(image, profile)
+            status_bits |= bits
+            functions |= used
     assert mnemonics == set(COSTS)
     assert len(directions) == 4
     assert functions == {None, "SHAKE128", "SHAKE256", *(f"SHA3-{n}" for n in (224, 256, 384, 512))}
-    assert statuses & 7 == 7
+    assert len(status_bits) == 5
     # OpenTitan's simulator always has a key, and reports neither of the other two.
     beyond = ErrBits.KEY_INVALID | ErrBits.IMEM_INTG_VIOLATION | ErrBits.REG_INTG_VIOLATION
     assert errors | beyond == sum(ErrBits)

@@ -1,6 +1,6 @@
 //! The state of OTBN, and the loop that runs it.
 
-use crate::decode::{Kind, Op};
+use crate::decode::{Features, Kind, Op};
 use crate::dmem::Dmem;
 use crate::fault::{Fallible, bits, fault};
 use crate::kmac::{Kmac, Timing};
@@ -151,53 +151,65 @@ impl Cpu {
         limit: u64,
         observer: &mut impl Observer,
     ) -> Fallible<Stop> {
+        let mut next = self.pc;
         while self.cycle < limit {
-            let (pc, started) = (self.pc, self.cycle);
+            let (pc, started) = (next, self.cycle);
             if observer.pauses_at(pc) {
                 return Ok(Stop::Breakpoint);
             }
             observer.before(self, program);
-            let stop = self.step(&program.ops[pc], program)?;
+            let op = &program.ops[pc];
+            let flow = if op.pops | op.pushes | (pc == self.loop_end) {
+                self.step_with_stacks(op, program.features)?
+            } else {
+                self.step(op, program.features)?
+            };
+            next = match flow {
+                Flow::Next => pc + 1,
+                Flow::Jump(target) => target,
+                Flow::Stop(stop) => {
+                    observer.after(self, program, pc, self.cycle - started);
+                    return Ok(stop);
+                }
+            };
+            self.pc = next;
             observer.after(self, program, pc, self.cycle - started);
-            if let Some(stop) = stop {
-                return Ok(stop);
-            }
         }
         Ok(Stop::CycleLimit)
     }
 
     #[inline(always)]
-    fn step(&mut self, op: &Op, program: &Program) -> Fallible<Option<Stop>> {
-        let ends_loop = self.pc == self.loop_end;
-        let uses_stacks = op.pops | op.pushes | ends_loop;
-        if uses_stacks {
-            self.check_stacks(op, ends_loop)?;
-            self.x[1] = self.peek_x(1);
-        }
-        let flow = self.execute(op, program.features)?;
+    fn step(&mut self, op: &Op, features: Features) -> Fallible<Flow> {
+        let flow = self.execute(op, features)?;
         self.x[0] = 0;
         self.cycle += u64::from(op.cycles);
         self.retired += 1;
+        Ok(flow)
+    }
 
-        let (mut next, stop) = match flow {
-            Flow::Next => (self.pc + 1, None),
-            Flow::Jump(target) => (target, None),
-            Flow::Stop(Stop::Wfi) => (self.pc + 1, Some(Stop::Wfi)),
-            Flow::Stop(stop) => (self.pc, Some(stop)),
-        };
-        if uses_stacks {
-            if op.pops {
-                self.calls.pop();
-            }
-            if op.pushes {
-                self.calls.push(self.x[1]);
-            }
-            if ends_loop && op.kind != Kind::Ecall {
-                next = self.iterate().unwrap_or(next);
+    /// An instruction that uses x1 or ends a loop. Kept apart so that the others run faster.
+    #[inline(never)]
+    fn step_with_stacks(&mut self, op: &Op, features: Features) -> Fallible<Flow> {
+        let ends_loop = self.pc == self.loop_end;
+        self.check_stacks(op, ends_loop)?;
+        self.x[1] = self.peek_x(1);
+        let flow = self.step(op, features)?;
+        if op.pops {
+            self.calls.pop();
+        }
+        if op.pushes {
+            self.calls.push(self.x[1]);
+        }
+        if ends_loop
+            && op.kind != Kind::Ecall
+            && let Some(first) = self.iterate()
+        {
+            self.pc = first;
+            if let Flow::Next = flow {
+                return Ok(Flow::Jump(first));
             }
         }
-        self.pc = next;
-        Ok(stop)
+        Ok(flow)
     }
 
     #[inline(always)]

@@ -78,7 +78,10 @@ impl Cpu {
             Loop => self.begin_loop(a, op.body_size())?,
             Loopi => self.begin_loop(imm, op.body_size())?,
             Ecall => return Ok(Flow::Stop(Stop::Ecall)),
-            Wfi if self.config.wfi_enabled => return Ok(Flow::Stop(Stop::Wfi)),
+            Wfi if self.config.wfi_enabled => {
+                self.pc += 1;
+                return Ok(Flow::Stop(Stop::Wfi));
+            }
 
             Csrrs | Csrrw => self.access_csr(op, features)?,
             Wsrr => self.w[rd] = self.read_wsr(op.imm, features)?,
