@@ -2,8 +2,8 @@
  *
  * A polynomial is 32 words of eight 32-bit lanes.
  *
- *   poly    Coefficient 64 g + 8 l + k is in lane l of word 8 g + k. So each lane of a group of
- *           eight words holds eight neighbours, and shifts within lanes pack and unpack them.
+ *   poly    Coefficient 64 g + 8 l + k is in lane l of word 4 k + g. So in the eight words of a
+ *           group g each lane holds eight neighbours, and shifts within lanes pack them.
  *   ntt     Coefficient 8 w + l is in lane l of word w: the order in which A is sampled.
  *   accum   Like ntt, times 2^-32: a sum of Montgomery products. intt removes the factor.
  *   split   Like poly, after Decompose: w1 * 2^SPLIT_BITS + w0 + GAMMA2.
@@ -19,19 +19,19 @@
 .equ POLY_LANE_BITS, 32
 .equ NTT_LANE_BITS, 32
 .equ ACCUM_LANE_BITS, 32
-.equ SPLIT_BITS, 24
+.equ SPLIT_BITS, W1_VALUES == 16 ? 19 : 18
 
 .equ GROUPS, 4
 .equ GROUP_WORDS, POLY_WORDS / GROUPS
-.equ GROUP_BYTES, GROUP_WORDS * WORD_BYTES
+.equ GROUP_STRIDE, GROUPS * WORD_BYTES  /* from one word of a group to the next */
 
-/* Decoders leave Q + coefficient, which is positive. */
-.equ POLY_BOUND, Q + GAMMA1 + 1
-
-/* A Montgomery product of a and b is below Q + a b / 2^32. The NTT adds NTT_OFFSET, and then adds
- * or subtracts eight products. */
-.equ NTT_OFFSET, 9 * Q
-.equ NTT_BOUND, POLY_BOUND + NTT_OFFSET + 8 * (Q + Q / 27)
+/* A Montgomery product of a and b is below Q + a b / 2^32. The NTT adds or subtracts eight of them
+ * and never reduces. So that no lane falls below 0, the decoders give it POLY_CENTRE + coefficient,
+ * for a coefficient in (-Q, GAMMA1]. */
+.equ POLY_CENTRE, 10 * Q
+.equ POLY_LOW, POLY_CENTRE - Q
+.equ POLY_BOUND, POLY_CENTRE + GAMMA1 + 1
+.equ NTT_BOUND, POLY_BOUND + 8 * (Q + Q / 27)
 
 /* bn.addvm takes Q off each sum, so an accumulator keeps only what its products have above Q. */
 .equ COLUMN_EXCESS, (NTT_BOUND * Q >> 32) + 1
@@ -42,5 +42,5 @@
 /* For cache.inc: an entry of A at 24 bits a coefficient, and this back end's own tables and
  * buffers in the signing image. */
 .equ CACHE_ENTRY_BYTES, 3 * N
-.equ BACKEND_DATA_BYTES, 88 * WORD_BYTES
+.equ BACKEND_DATA_BYTES, 101 * WORD_BYTES
 .equ BACKEND_SCRATCH_BYTES, 0

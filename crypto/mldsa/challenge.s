@@ -1,0 +1,134 @@
+/* The challenge polynomial. It is public, so it is built in the 32-bit registers. */
+
+.include "params.inc"
+.include "bits.inc"
+.include "hash.inc"
+
+/**
+ * SampleInBall (FIPS 204, Algorithm 29).
+ *
+ * i and j are kept times four, as positions in the string of nibbles. A shift takes only the low
+ * five bits of its count, which is the position within a 32-bit word.
+ *
+ * @param[in]  x10 c_tilde: bytes[CTILDE_WORDS * WORD_BYTES], secret
+ * @param[out] x11 c: nibbles[1], public
+ * @uses transfer_word
+ * @category sampling
+ * clobbered registers: x2 to x17, w0
+ * clobbered flag groups: FG0
+ */
+.routine sample_in_ball
+  .alias c, x12
+  .alias j, x3
+  .alias address, x4
+  .alias word, x5
+  .alias old, x6
+  .alias bytes, x7
+  .alias i, x8
+  .alias signs, x9        /* the next one is bit 1 */
+  .alias later_signs, x10
+  .alias limit, x11       /* the i at which `signs` runs out */
+  .alias end, x13
+  .alias lanes_left, x14
+  .alias source, x15      /* of the next four bytes, in transfer_word */
+  .alias lane_end, x16
+  .alias lane_index, x17
+
+  .equ FIRST_SIGNS, 31
+
+  addi      c, x11, 0
+  hash_begin SHAKE256
+  li        x11, CTILDE_BYTES
+  jal       x1, hash_absorb_last
+
+  li        lane_index, w0
+  bn.lid    lane_index, ball_zero(x0)
+  .for offset, 0, NIBBLES_BYTES, WORD_BYTES
+    bn.sid    lane_index, offset(c)
+  .endr
+  li        i, 4 * (N - TAU)
+  li        limit, 4 * (N - TAU + FIRST_SIGNS)
+  li        end, 4 * N
+  la        lane_end, transfer_word + LANE_BYTES
+  li        lanes_left, SHAKE256_LANES - 1
+
+  hash_block
+  hash_lanes w0, 1
+  .declassify w0, "the challenge"
+  bn.sid    lane_index, transfer_word(x0)
+  lw        x2, -LANE_BYTES(lane_end)
+  lw        later_signs, 4 - LANE_BYTES(lane_end)
+  slli      signs, x2, 1
+  srli      x2, x2, FIRST_SIGNS - 1
+  slli      later_signs, later_signs, 33 - FIRST_SIGNS
+  or        later_signs, later_signs, x2
+
+next_lane:
+  bne       lanes_left, x0, read_lane
+  hash_block
+  li        lanes_left, SHAKE256_LANES
+read_lane:
+  addi      lanes_left, lanes_left, -1
+  hash_lanes w0, 1
+  .declassify w0, "the challenge"
+  addi      source, lane_end, -LANE_BYTES
+  bn.sid    lane_index, 0(source)
+
+next_bytes:
+  lw        bytes, 0(source)
+  .for byte, 0, 4
+    .if byte == 0
+      slli      j, bytes, 2
+    .else
+      srli      j, bytes, 8 * byte - 2
+    .endif
+    andi      j, j, 4 * (N - 1)
+    sub       x2, i, j
+    andi      x2, x2, 4 * N
+    bne       x2, x0, 2f              /* j > i */
+
+    /* c[j] = (-1)^sign, which is the nibble ETA - 1 + 2 * sign. */
+    srli      address, j, 3
+    andi      address, address, -4
+    add       address, address, c
+    lw        word, 0(address)
+    srl       old, word, j
+    andi      old, old, 15
+    addi      old, old, -ETA
+    andi      x2, signs, 2
+    srli      signs, signs, 1
+    addi      x2, x2, -1
+    sub       x2, x2, old
+    sll       x2, x2, j
+    add       word, word, x2
+    sw        word, 0(address)
+
+    /* c[i] = the old c[j]. It is 0 so far, and if i = j so was c[j]. */
+    beq       old, x0, 1f
+    srli      address, i, 3
+    andi      address, address, -4
+    add       address, address, c
+    lw        word, 0(address)
+    sll       old, old, i
+    add       word, word, old
+    sw        word, 0(address)
+1:
+    addi      i, i, 4
+    bne       i, limit, 2f
+    beq       i, end, done
+    addi      signs, later_signs, 0
+    addi      limit, end, 0
+2:
+  .endr
+  addi      source, source, 4
+  bne       source, lane_end, next_bytes
+  jal       x0, next_lane
+
+done:
+  hash_end
+  ret
+.endroutine
+
+.table ball_zero
+  repeated  ETA, 4
+.endtable

@@ -1,0 +1,196 @@
+/* c * s1 and c * s2 as products of integers, with no NTT.
+ *
+ * With R = 2^SECRET_BITS, both X = R and X = -R map Z[X] / (X^256 + 1) to the integers modulo
+ * M = R^256 + 1. So two multiplications of 1,024 bits (1,280 in ML-DSA-65) give h(R) and h(-R) for
+ * h = c * s. Their sum is 2 even(R^2) and their difference 2 R odd(R^2), where h(X) = even(X^2) +
+ * X odd(X^2). No coefficient of h exceeds BETA, so with PRODUCT_BIAS added to each, these are just
+ * the digits of two numbers in base R^2. One evaluation at R^2 would take twice the multiplications.
+ */
+
+.include "params.inc"
+.include "bits.inc"
+
+.assert PRODUCT_BIAS > BETA && PRODUCT_BIAS + BETA < (1 << PRODUCT_BITS) - 1, "digits need a margin"
+
+/* Words in a number. Four-bit fields repeat in each, so their tables need only one. */
+.equ WORDS, SECRET_BITS
+.equ TABLE_WORDS, 256 % SECRET_BITS == 0 ? 1 : WORDS
+.equ TABLE_BYTES, TABLE_WORDS * WORD_BYTES
+.equ RADIX, 1 << SECRET_BITS
+
+.alias factor, w0                     /* WORDS registers each */
+.alias other, w(factor + WORDS)
+.alias low, w(other + WORDS)
+.alias high, w(low + WORDS)
+.alias first, w(high + WORDS)         /* and one more */
+.alias difference, factor             /* the same, once the multiplications are done */
+.alias bias, low
+
+/* The `words` registers from wd on = those from wa, plus or minus those from wb. */
+.macro long operation, with_carry, wd, wa, wb, words
+  \operation \wd, \wa, \wb
+  .for word, 1, \words
+    \with_carry w(\wd + word), w(\wa + word), w(\wb + word)
+  .endr
+.endm
+
+/* factor = s(sign * R) in two's complement, and FG0.C = whether it is negative, from the fields
+ * ETA - s at `pointer`. To negate the odd terms, complement their fields. Changes `other`. */
+.macro evaluate pointer, sign
+  load_words factor, WORDS, 0, \pointer
+  .if \sign < 0
+    load_words other, TABLE_WORDS, product_odd_fields
+    .for word, 0, WORDS
+      bn.xor    w(factor + word), w(factor + word), w(other + word % TABLE_WORDS)
+    .endr
+  .endif
+  load_words other, TABLE_WORDS, product_zero + (\sign < 0) * TABLE_BYTES
+  bn.sub    factor, other, factor
+  .for word, 1, WORDS
+    bn.subb   w(factor + word), w(other + word % TABLE_WORDS), w(factor + word)
+  .endr
+.endm
+
+/* Keeps the top word positive, so that a logical shift divides it. */
+.equ TOP_OFFSET, 4
+
+/* Store the digits of number / 2^shift modulo M, plus `bias`. `number` has WORDS
+ * words and a signed top word t in [-2, 2], which stands for -t because R^256 = -1. */
+.macro store_digits number, shift, offset, pointer
+  .alias top_\@, w(\number + WORDS)
+
+  /* M = 1 modulo 2^shift, so taking off M times the low bits makes the division exact. */
+  bn.rshi   w30, \number, wzero >> (\shift)
+  bn.rshi   w30, wzero, w30 >> (256 - (\shift))
+  bn.sub    top_\@, top_\@, w30
+  bn.addi   top_\@, top_\@, TOP_OFFSET << (\shift)
+  .for word, 0, WORDS
+    bn.rshi   w(\number + word), w(\number + word + 1), w(\number + word) >> (\shift)
+  .endr
+  bn.rshi   top_\@, wzero, top_\@ >> (\shift)
+
+  bn.add    \number, \number, bias
+  .for word, 1, WORDS
+    bn.addc   w(\number + word), w(\number + word), w(bias + word % TABLE_WORDS)
+  .endr
+  bn.addc   top_\@, top_\@, wzero
+
+  /* No digit of the result is 0 or all ones, so this borrows from no other word. */
+  bn.addi   \number, \number, TOP_OFFSET
+  bn.sub    \number, \number, top_\@
+  store_words \number, WORDS, \offset, \pointer
+.endm
+
+/**
+ * Evaluate c at R and at -R, each in [0, M - 1).
+ *
+ * Only the polynomial -1 evaluates to M - 1, which would not fit, and c has TAU terms.
+ *
+ * @param[in]  x10 c: nibbles[1], public
+ * @param[out] x11 out: challenge[1], public
+ * @category arithmetic
+ * clobbered registers: x2 to x4, x10, x11, w0 to w15
+ * clobbered flag groups: FG0
+ */
+.routine challenge_prepare
+  .alias fields, x10
+  .alias out, x11
+
+  .if SECRET_BITS != 4
+    addi      x4, out, 0
+    jal       x1, secret_widen
+    addi      fields, x4, 0
+    addi      out, x4, 0
+  .endif
+  .for half, 1, -1, -1
+    evaluate  fields, 1 - 2 * half
+    .for word, 0, WORDS               /* add M if it is negative */
+      bn.addc   w(factor + word), w(factor + word), wzero
+    .endr
+    store_words factor, WORDS, half * SECRET_BYTES, out
+  .endr
+  ret
+.endroutine
+
+/**
+ * c * s, for one polynomial of s1 or s2 (FIPS 204, Algorithm 7, lines 18 and 19).
+ *
+ * @param[in]  x10 s: secret[1], secret
+ * @param[in]  x11 c: challenge[1], public
+ * @param[out] x12 out: product[1], secret
+ * @category arithmetic
+ * clobbered registers: x2, w0 to w25, ACC
+ * clobbered flag groups: FG0
+ */
+.routine small_product
+  .alias s, x10
+  .alias c, x11
+  .alias out, x12
+
+  .for half, 0, 2
+    evaluate  s, 1 - 2 * half
+    load_words other, WORDS, half * SECRET_BYTES, c
+    jal       x1, _product_multiply
+
+    /* A negative factor was taken as itself plus R^256, which is one less: add c back. Then fold
+     * the high half in. The top word of the second result takes the place of `high`. */
+    .for word, 0, WORDS
+      bn.sel    w(other + word), w(other + word), wzero, C
+    .endr
+    .set RESULT, half == 0 ? first : low
+    long      bn.sub, bn.subb, w(RESULT), low, high, WORDS
+    bn.subb   w(RESULT + WORDS), wzero, wzero
+    long      bn.add, bn.addc, w(RESULT), w(RESULT), other, WORDS
+    bn.addc   w(RESULT + WORDS), w(RESULT + WORDS), wzero
+  .endr
+
+  long      bn.sub, bn.subb, difference, first, low, WORDS + 1
+  long      bn.add, bn.addc, first, first, low, WORDS + 1
+  load_words bias, TABLE_WORDS, product_bias
+  store_digits first, 1, 0, out
+  store_digits difference, 1 + SECRET_BITS, PRODUCT_BYTES / 2, out
+  ret
+.endroutine
+
+/**
+ * (high, low) = factor * other, two columns of 64-bit limbs at a time. Keeps FG0.C.
+ *
+ * @category arithmetic
+ * clobbered registers: w8 to w19, ACC
+ * clobbered flag groups: FG0
+ */
+.routine _product_multiply
+  .equ LIMBS, 4 * WORDS
+
+  .for column, 0, 2 * LIMBS - 1
+    .set LAST, min(column, LIMBS - 1)
+    .for limb, column - LAST, LAST + 1
+      .set A, factor + limb / 4
+      .set B, other + (column - limb) / 4
+      .if column == 0
+        bn.mulqacc.z w(A).0, w(B).0, 0
+      .elseif limb < LAST || (column % 2 == 0 && column < 2 * LIMBS - 2)
+        bn.mulqacc w(A).(limb % 4), w(B).((column - limb) % 4), 64 * (column % 2)
+      .elseif column % 4 < 2 && column < 2 * LIMBS - 2
+        bn.mulqacc.so w(low + column / 4).L, w(A).(limb % 4), w(B).((column - limb) % 4), 64
+      .else
+        bn.mulqacc.so w(low + column / 4).U, w(A).(limb % 4), w(B).((column - limb) % 4), 64 * (column % 2)
+      .endif
+    .endr
+  .endr
+  ret
+.endroutine
+
+/* The fields of the polynomial 0: as they are, and with the odd ones complemented. */
+.table product_zero
+  repeated  ETA, SECRET_BITS, TABLE_WORDS
+  repeated  ETA + (RADIX - 1 - ETA) * RADIX, 2 * SECRET_BITS, TABLE_WORDS
+.endtable
+
+.table product_odd_fields
+  repeated  (RADIX - 1) * RADIX, 2 * SECRET_BITS, TABLE_WORDS
+.endtable
+
+.table product_bias
+  repeated  PRODUCT_BIAS, PRODUCT_BITS, TABLE_WORDS
+.endtable

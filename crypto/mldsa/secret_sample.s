@@ -1,0 +1,199 @@
+/* Sampling s1 and s2, 64 candidates at a time. Only the rejection decisions leave the wide registers. */
+
+.include "params.inc"
+.include "bits.inc"
+.include "hash.inc"
+
+.equ FIRST_REJECTED, ETA == 2 ? 15 : 9
+.equ LANE_NIBBLES, 16
+
+.alias position, x12      /* the address of the next 64 bits of the result */
+.alias end, x13
+.alias fill, x14          /* accepted nibbles that wait in ACC, times WORD_BYTES */
+
+.alias candidates, w0
+.alias result, w1
+.alias ones, w8           /* the registers of secret_sample_constants */
+.alias sevens, w9
+.alias eights, w10
+.alias to_reject, w11
+.alias count_mask, w12
+.alias lane_masks, w13    /* to w16 */
+.alias threes, w17
+.alias sixes, w18
+
+/**
+ * RejBoundedPoly (FIPS 204, Algorithm 31) of seed || counter.
+ *
+ * @param[in]  x10 seed: bytes[DIGEST_BYTES], secret
+ * @param[in]  x11 counter: u32 in [0, L + K), public
+ * @param[out] x12 out: nibbles[1], secret
+ * @uses transfer_word
+ * @category sampling
+ * clobbered registers: x2 to x5, x12 to x15, w0 to w18, ACC
+ * clobbered flag groups: FG0
+ */
+.routine secret_sample
+  .alias words_left, x15
+
+  jal       x1, hash_seed_and_counter
+  load_words ones, ETA == 2 ? 11 : 9, secret_sample_constants
+  bn.wsrw   ACC, wzero
+  li        fill, 0
+  addi      end, position, NIBBLES_BYTES
+
+next_block:
+  hash_block
+  li        words_left, SHAKE256_LANES / 4
+next_word:
+  hash_lanes candidates, 4
+  jal       x1, _secret_accept
+  beq       position, end, done
+  addi      words_left, words_left, -1
+  bne       words_left, x0, next_word
+
+  /* The block's last lane, filled up with candidates that are rejected. */
+  hash_lanes candidates, 1
+  bn.not    w30, wzero
+  bn.or     candidates, candidates, w30 << 64
+  jal       x1, _secret_accept
+  bne       position, end, next_block
+done:
+  hash_end
+  ret
+.endroutine
+
+/**
+ * CoeffFromHalfByte (FIPS 204, Algorithm 15) on 64 nibbles. Appends those that it accepts to the
+ * result, until that is complete.
+ *
+ * Within a 64-bit lane, each accepted nibble must move down by the number of rejected ones below
+ * it, at most 15. That is a prefix sum, and then four moves by 1, 2, 4 and 8 places, as the bits of
+ * the sum say. No two nibbles meet, because sums differ by less than their nibbles' distance.
+ *
+ * @param[in]  w0  candidates: wide, secret
+ * @param[in]  x14 fill: u32 in [0, LANE_NIBBLES * WORD_BYTES), public
+ * @uses all
+ * @category sampling
+ * clobbered registers: x2 to x5, x12, x14, w0 to w5, ACC
+ * clobbered flag groups: FG0
+ */
+.routine _secret_accept
+  .alias low_bits, w2
+  .alias rejected, w3
+  .alias distance, w4
+  .alias mask, w5
+  .alias counts, x4
+  .alias result_index, x5
+
+  /* For t > 8, a nibble is at least t if it has bit 3, and so has its low bits plus 16 - t. */
+  bn.and    low_bits, candidates, sevens
+  bn.add    rejected, low_bits, to_reject
+  bn.and    rejected, rejected, candidates
+  bn.and    rejected, rejected, eights
+  .declassify rejected, "rejection decisions of RejBoundedPoly"
+  bn.rshi   rejected, wzero, rejected >> 3
+
+  .if ETA == 2
+    /* Modulo 5: take 4 + 1 off for being at least 5, and again for being at least 10. */
+    bn.add    mask, low_bits, threes
+    bn.or     mask, mask, candidates
+    bn.and    mask, mask, eights
+    bn.rshi   mask, wzero, mask >> 1
+    bn.add    w30, low_bits, sixes
+    bn.and    w30, w30, candidates
+    bn.and    w30, w30, eights
+    bn.rshi   w30, wzero, w30 >> 1
+    bn.add    mask, mask, w30
+    bn.sub    candidates, candidates, mask
+    bn.rshi   mask, wzero, mask >> 2
+    bn.sub    candidates, candidates, mask
+  .endif
+
+  bn.rshi   mask, rejected, wzero >> 252
+  bn.and    distance, mask, lane_masks
+  bn.rshi   w30, distance, wzero >> 252
+  bn.and    w30, w30, lane_masks
+  bn.add    distance, distance, w30
+  .for step, 1, 4
+    bn.and    w30, w(lane_masks + step), distance << (4 << step)
+    bn.add    distance, distance, w30
+  .endr
+
+  /* Each lane's rejections, times WORD_BYTES: those below its top nibble, and that one. */
+  bn.rshi   w29, wzero, distance >> (60 - 5)
+  bn.rshi   w30, wzero, rejected >> (60 - 5)
+  bn.and    w29, w29, count_mask
+  bn.and    w30, w30, count_mask
+  bn.add    w30, w30, w29
+  li        x2, w30
+  la        counts, transfer_word
+  bn.sid    x2, 0(counts)
+
+  /* Times 15, a flag in each nibble becomes a mask. */
+  bn.sub    mask, mask, rejected
+  bn.not    mask, mask
+  bn.and    candidates, candidates, mask
+  bn.and    distance, distance, mask
+  .for step, 0, 4
+    .if step == 0
+      bn.and    w30, distance, ones
+    .else
+      bn.rshi   w30, wzero, distance >> step
+      bn.and    w30, w30, ones
+    .endif
+    bn.rshi   mask, w30, wzero >> 252
+    bn.sub    mask, mask, w30
+    move_bits candidates, mask, -(4 << step)
+    .if step < 3
+      move_bits distance, mask, -(4 << step)
+    .endif
+  .endr
+
+  /* Append each lane to the nibbles in ACC, by a multiplication with 16^fill. With 16 nibbles
+   * more and none rejected, `fill` would be the same but for a finished 64 bits. So it becomes
+   * negative exactly if they are not finished. */
+  li        result_index, result
+  .for lane, 0, 4
+    bn.lid    x2, secret_sample_powers(fill)
+    bn.mulqacc.wo w29, candidates.\lane, w30.0, 0
+    lw        x3, lane * LANE_BYTES(counts)
+    sub       fill, fill, x3
+    andi      x3, fill, LANE_NIBBLES * WORD_BYTES
+    andi      fill, fill, LANE_NIBBLES * WORD_BYTES - 1
+    bne       x3, x0, 1f
+    bn.rshi   result, w29, result >> 64
+    bn.rshi   w29, wzero, w29 >> 64
+    bn.wsrw   ACC, w29
+    andi      x3, position, -WORD_BYTES       /* the fourth store to a word is the whole of it */
+    bn.sid    result_index, 0(x3)
+    addi      position, position, LANE_BYTES
+    .if lane < 3
+      beq       position, end, done
+    .endif
+1:
+  .endr
+done:
+  ret
+.endroutine
+
+.table secret_sample_constants
+  repeated  1, 4
+  repeated  7, 4
+  repeated  8, 4
+  repeated  16 - FIRST_REJECTED, 4
+  repeated  15 * WORD_BYTES, 64
+  .for step, 0, 4                     /* what a shift by 2^step nibbles leaves in its own lane */
+    repeated  (1 << 64) - (1 << (4 << step)), 64
+  .endr
+  .if ETA == 2
+    repeated  3, 4
+    repeated  6, 4
+  .endif
+.endtable
+
+.table secret_sample_powers
+  .for nibble, 0, LANE_NIBBLES
+    .wide 1 << 4 * nibble
+  .endr
+.endtable
