@@ -2,6 +2,7 @@
 
 import random
 import re
+from dataclasses import replace
 
 import pytest
 
@@ -187,13 +188,45 @@ def test_an_image_that_faults_does_not_pass(tmp_path, monkeypatch):
     assert places(found) == [("kem.s", line)]
 
 
+def test_a_routine_that_no_scenario_reaches_does_not_pass(tmp_path, monkeypatch):
+    call = "beq x0, x0, 1f\n jal x1, mlkem_check_modulus\n 1:\n" + SELECTION
+    images, _ = edited_decaps(tmp_path, monkeypatch, "mlkem/kem.s", SELECTION, call)
+    [decaps] = images.values()
+    renamed = [replace(r, name=r.name.replace("check_modulus", "unused")) for r in decaps.routines]
+    images = {"decaps": replace(decaps, routines=tuple(renamed))}
+    [found] = CheckedRunner(KEM, catalog.DEFAULT_TARGET, images).run_scenarios().of(CONSTANT_TIME)
+    assert found.message.startswith("mlkem_unused is unchecked")
+
+
+@pytest.mark.parametrize("pset", [KEM, catalog.SETS["ML-DSA-44"]], ids=lambda pset: pset.name)
+def test_secrets_reach_every_mark(pset):
+    """So no mark is idle, and the checker follows secrets to the ends of the real images."""
+    target = catalog.DEFAULT_TARGET
+    whole = {operation: catalog.image(target, pset, operation) for operation in pset.operations}
+    for place in {line_of(mark) for image in whole.values() for mark in image.declassifications}:
+        images = {
+            operation: replace(
+                image,
+                declassifications=[m for m in image.declassifications if line_of(m) != place],
+            )
+            for operation, image in whole.items()
+        }
+        assert CheckedRunner(pset, target, images).run_scenarios().of(CONSTANT_TIME), place
+
+
+def line_of(mark):
+    return mark.location.file, mark.location.line
+
+
 def test_the_list_of_exceptions_has_every_mark_in_the_sources():
+    target = catalog.TARGETS[catalog.DEFAULT_TARGET]
+    folders = {"common", "hash", target.hash, "mlkem", "mldsa", "images", *target.kernels}
     in_sources = {
         (str(path), number)
         for path in catalog.CRYPTO_DIR.rglob("*")
-        if path.suffix in (".s", ".inc")
+        if path.suffix in (".s", ".inc") and path.parent.name in folders
         for number, line in enumerate(path.read_text().splitlines(), 1)
         if line.lstrip().startswith(".declassify")
     }
-    marks = constant_time.declassifications()
-    assert {(mark.location.file, mark.location.line) for mark in marks} == in_sources
+    marks = constant_time.declassifications([target.name])
+    assert set(map(line_of, marks)) == in_sources

@@ -8,7 +8,7 @@ from otbn_pqc.catalog import ParameterSet
 from otbn_pqc.check import scenarios
 from otbn_pqc.check.finding import Finding
 from otbn_pqc.check.rules import Rulebook
-from otbn_pqc.image import Image
+from otbn_pqc.image import Image, Location
 from otbn_pqc.schemes import OPERATIONS, Result, Runner, sizes
 from otbn_pqc.sim import Machine, OtbnFault
 from otbn_pqc.sim.checks import Violations
@@ -31,10 +31,10 @@ class Findings:
             for violation in found:
                 self._details.setdefault(*rulebook.finding(checker, violation))
 
-    def note(self, message: str, fault: OtbnFault | None = None) -> None:
-        """Record a run that went wrong, and so shows nothing to either checker."""
+    def note(self, message: str, location: Location | None = None) -> None:
+        """Record a gap in the runs, which is one for both checkers."""
         for checker in (CONSTANT_TIME, CONTRACTS):
-            self._details[Finding(checker, fault.location if fault else None, message)] = ""
+            self._details[Finding(checker, location, message)] = ""
 
     def of(self, checker: str) -> list[Finding]:
         return [
@@ -50,7 +50,8 @@ class CheckedRunner(Runner):
     def __init__(
         self, pset: ParameterSet, target: str, images: Mapping[str, Image] | None = None
     ) -> None:
-        super().__init__(pset, target, images=images)
+        super().__init__(pset, target, images=images, run_options={"profile": True})
+        self._routines_run: set[str] = set()
         self.findings = Findings()
         self._rulebooks = {name: Rulebook(self.image(name)) for name in pset.operations}
 
@@ -60,7 +61,8 @@ class CheckedRunner(Runner):
         secrets = [(machine.address(name), size[name]) for name in inputs if name in SECRET_INPUTS]
         self.run_options["rules"] = rulebook.rules(secrets)
         result = super().execute(machine, operation)
-        assert result.run.violations
+        assert result.run.violations and result.run.profile
+        self._routines_run.update(result.run.profile.routines)
         self.findings.add(rulebook, result.run.violations)
         return result
 
@@ -69,7 +71,12 @@ class CheckedRunner(Runner):
             for problem in scenarios.run_all(self):
                 self.findings.note(problem)
         except OtbnFault as fault:
-            self.findings.note(str(fault).removeprefix(f"{fault.location}: "), fault)
+            self.findings.note(str(fault).removeprefix(f"{fault.location}: "), fault.location)
+            return self.findings
+        for routine in (r for book in self._rulebooks.values() for r in book.image.routines):
+            if routine.name not in self._routines_run:
+                message = f"{routine.name} is unchecked: no input in check/scenarios.py reaches it"
+                self.findings.note(message, routine.location)
         return self.findings
 
 

@@ -9,6 +9,7 @@ from otbn_pqc import catalog, kat
 from otbn_pqc.image import Feature
 from otbn_pqc.schemes import MODE_MU, MODE_RND, MSG_MAX_BYTES, OPERATIONS, Runner, sizes
 from otbn_pqc.schemes.runner import Inputs
+from otbn_pqc.sim.machine import Hook
 
 #: By function, patterns for the reasons of edge cases. The first case that matches each is run.
 _RARE = {
@@ -56,18 +57,29 @@ def run_all(runner: Runner) -> Iterator[str]:
     """Put every scenario through `runner`. Yields a line for each that does not end as it must."""
     plain = Runner(runner.pset, runner.target, images=runner.images)
     for operation, inputs in valid_inputs(plain).items():
-        for name, given, mode, expected in _variations(runner, operation, inputs):
-            status = runner.run(operation, given, mode).status
+        for name, status, expected in _statuses(runner, operation, inputs):
             if status != expected:
                 yield f"{operation} with {name} gives {status}, not {expected}"
-        if Feature.KMAC in catalog.target(runner.target).features:
-            yield from _kmac_failures(runner, operation, inputs)
     cases = [case for case in _edge_cases() if case.pset == runner.pset]
     for function, patterns in _RARE.items():
         for pattern in patterns:
             matching = (c for c in cases if c.function == function and re.search(pattern, c.reason))
             if (case := next(matching, None)) and (problem := kat.check_case(case, runner)):
                 yield f"{case}: {problem}"
+
+
+def _statuses(
+    runner: Runner, operation: str, inputs: dict[str, bytes]
+) -> Iterator[tuple[str, str, str]]:
+    """Run one image's scenarios: a description, the status, and the right status of each."""
+    for name, given, mode, expected in _variations(runner, operation, inputs):
+        yield name, runner.run(operation, given, mode).status, expected
+    if Feature.KMAC in catalog.target(runner.target).features:
+        for name, inject, expected in _injections(runner, operation):
+            machine = runner.load(operation)
+            runner.write(machine, inputs)
+            inject(machine)
+            yield name, runner.execute(machine, operation).status, expected
 
 
 def _variations(
@@ -91,14 +103,14 @@ def _variations(
         yield "s1 out of range", {**inputs, "sk": sk[:128] + b"\xff" + sk[129:]}, 0, "BAD_SK"
 
 
-def _kmac_failures(runner: Runner, operation: str, inputs: Inputs) -> Iterator[str]:
-    for expected in ("KMAC_ERROR", "KMAC_TIMEOUT"):
-        machine = runner.load(operation)
-        runner.write(machine, inputs)
-        if expected == "KMAC_ERROR":
-            machine.inject_kmac_error(session=2)
-        else:
-            machine.inject_kmac_hang(session=1, step="done")
-        status = runner.execute(machine, operation).status
-        if status != expected:
-            yield f"{operation} with a failing KMAC gives {status}, not {expected}"
+def _injections(runner: Runner, operation: str) -> Iterator[tuple[str, Hook, str]]:
+    """A description, what to do to KMAC, and the status that valid inputs must then give."""
+    yield "a KMAC error", lambda m: m.inject_kmac_error(session=2), "KMAC_ERROR"
+    yield "a silent KMAC", lambda m: m.inject_kmac_hang(session=1, step="done"), "KMAC_TIMEOUT"
+    if operation in ("sign", "verify"):
+        length = catalog.constants(runner.target, runner.pset)["CTILDE_BYTES"]
+        yield (
+            "a block of rejections in SampleInBall",
+            lambda m: m.inject_hash_output(b"\xff" * 136, function="SHAKE256", length=length),
+            "OK" if operation == "sign" else "SIG_MISMATCH",
+        )
