@@ -1,10 +1,10 @@
 """Install conda-forge's micromamba into the folder given as the argument. Internal.
 
-./bazelw runs this with the user's Python, which needs pip but not venv.
+./bazelw runs this with the user's Python, which needs either pip or venv.
 """
 
 import asyncio
-import importlib
+import importlib.util
 import subprocess
 import sys
 import tempfile
@@ -23,9 +23,14 @@ async def install(prefix: str) -> None:
 def main(prefix: str) -> None:
     """Fetch rattler into a temporary folder, and use it once."""
     with tempfile.TemporaryDirectory() as folder:
-        pip = [sys.executable, "-m", "pip", "install", "--quiet", "--target", folder, RATTLER]
+        python = sys.executable
+        if importlib.util.find_spec("pip") is None:
+            if subprocess.run([python, "-m", "venv", f"{folder}/venv"], check=False).returncode:
+                sys.exit("python3 has neither pip nor venv. Install one of them, or micromamba.")
+            python = f"{folder}/venv/bin/python"
+        pip = [python, "-m", "pip", "install", "--quiet", "--target", folder, RATTLER]
         if subprocess.run(pip, check=False).returncode:
-            sys.exit("Could not fetch py-rattler. Install pip for python3, or micromamba.")
+            sys.exit(f"pip could not install {RATTLER}")
         sys.path.insert(0, folder)
         asyncio.run(install(prefix))
 

@@ -63,6 +63,7 @@ def grouped_bars(axes: Axes, series: Mapping[str, Mapping[str, float]], title: s
         axes.bar_label(bars, [short(value) for value in values.values()], padding=2, fontsize=7)
     _bar_axes(axes, names, title)
     axes.margins(x=0.12)
+    axes.locator_params("x", nbins=6)
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     axes.set_xlabel("cycles")
 

@@ -36,7 +36,8 @@ LADDER = sorted(
 MULTIPLIERS = (12, 6, 4, 1)
 #: One round a cycle, which is what a KMAC block without masking takes.
 FAST_PERMUTATION = 24
-_SHORT_RUNS = 100
+#: Signatures where the standard number would take too long.
+_SHORT_RUNS = 200
 
 
 def multiplier(cycles: int) -> str:
@@ -46,20 +47,21 @@ def multiplier(cycles: int) -> str:
 
 def plans() -> dict[str, Plan]:
     """Each report of the data file, by name."""
+
+    def job(target: str, pset: catalog.ParameterSet, operation: str, short: bool) -> Job:
+        runs = standard_runs(operation)
+        return Job(target, pset, operation, min(runs, _SHORT_RUNS) if short else runs)
+
     stock = [
-        Job(
-            target,
-            pset,
-            op,
-            standard_runs(op) if target == DEFAULT or pset in SHOWN else _SHORT_RUNS,
-        )
+        job(target, pset, operation, catalog.TARGETS[target].hash == "soft" and pset not in SHOWN)
         for target in LADDER
-        for pset, op in catalog.operations()
+        for pset, operation in catalog.operations()
     ]
     short = [
-        Job(job.target, job.pset, job.operation, _SHORT_RUNS)
-        for job in stock
-        if job.target in (DEFAULT, EXTENDED) and job.pset in SHOWN
+        job(target, pset, operation, True)
+        for target in (DEFAULT, EXTENDED)
+        for pset in SHOWN
+        for operation in pset.operations
     ]
 
     def default(jobs: list[Job]) -> list[Job]:

@@ -20,9 +20,10 @@ _STOCK = multiplier(MULTIPLIERS[0])
 _FASTEST = MULTIPLIERS[-1]
 
 #: Each single change to the hardware, as the target and the report that show it.
+_MULTIPLIERS = {f"a {n}-cycle vector multiplier": (DEFAULT, multiplier(n)) for n in MULTIPLIERS[1:]}
 _CHANGES = {
     "16-bit lanes with the final subtraction": (EXTENDED, _STOCK),
-    **{f"a {n}-cycle vector multiplier": (DEFAULT, multiplier(n)) for n in MULTIPLIERS[1:]},
+    **_MULTIPLIERS,
     f"a {FAST_PERMUTATION}-cycle Keccak permutation": (DEFAULT, "permutation"),
 }
 _BOTH = {f"16-bit lanes and a {_FASTEST}-cycle multiplier": (EXTENDED, multiplier(_FASTEST))}
@@ -46,7 +47,7 @@ def _verdict(figures: Figures) -> str:
     lines = []
     for psets in [*([pset] for pset in SHOWN), SHOWN]:
         (best, name), *others = ranking(psets)
-        second, other = next(row for row in others if row[1].split()[-1] != name.split()[-1])
+        second, other = next(row for row in others if not {name, row[1]} <= set(_MULTIPLIERS))
         lines.append(
             f"- For {' and '.join(pset.name for pset in psets)}, the most is gained from"
             f" **{name}**: {1 - best:.0%} of the cycles. The best change of another kind,"
@@ -83,10 +84,9 @@ def _lanes(figures: Figures) -> str:
     peer = figures.peers["operations"]["Abdulrahman et al."]
     rows = []
     for stock, extended in zip(figures.results(), figures.results(EXTENDED), strict=True):
-        if stock["n"] == extended["n"]:
-            theirs = None if stock["signing"] else peer[stock["set"]][stock["operation"]]
-            gain = change(extended["mean"], stock["mean"])
-            rows.append([label(stock), stock["mean"], extended["mean"], gain, theirs])
+        theirs = None if stock["signing"] else peer[stock["set"]][stock["operation"]]
+        gain = change(extended["mean"], stock["mean"])
+        rows.append([label(stock), stock["mean"], extended["mean"], gain, theirs])
     header = ["Operation", code(DEFAULT), code(EXTENDED), "Change", "Abdulrahman et al."]
     return markdown(header, rows)
 
