@@ -37,17 +37,14 @@ def test_draw_random_only_when_asked(kernel):
     assert beyond == bytes(32)
 
 
-@pytest.mark.parametrize(
-    ("failure", "wiped"),
-    [(None, False), ("SIG_BAD_HINT", False), ("SIG_BAD_NORM", False), ("SIG_MISMATCH", False)]
-    + [
-        (name, True)
-        for name in "BAD_MODE BAD_MSG_LEN BAD_EK BAD_DK BAD_SK SIGN_LIMIT KMAC_ERROR".split()
-    ]
-    + [("KMAC_TIMEOUT", True)],
-)
+KEEPING = [None, "SIG_BAD_HINT", "SIG_BAD_NORM", "SIG_MISMATCH"]
+WIPING = ["BAD_MODE", "BAD_MSG_LEN", "BAD_EK", "BAD_DK", "BAD_SK", "SIGN_LIMIT"]
+
+
+@pytest.mark.parametrize("failure", [*KEEPING, *WIPING, "KMAC_ERROR", "KMAC_TIMEOUT"])
 @pytest.mark.kernel(None, "image_exit", link=["mode", "status"])
-def test_exit_reports_and_wipes(kernel, failure, wiped):
+def test_exit_reports_and_wipes(kernel, failure):
+    wiped = failure not in KEEPING
     code = getattr(kernel.c, f"STATUS_{failure or 'OK'}")
     start = kernel.image.bss_start
     kernel.machine.write(start, b"\xa5" * (0x8000 - start))

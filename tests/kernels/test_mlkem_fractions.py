@@ -52,7 +52,7 @@ def test_inverse_ntt_noise(kernel):
     # The first pair of outputs sums 128 scaled inputs. Any other sums at most 64 products.
     low, high = noise_range(Q - 1, pow(128, -1, Q))
     bound = 128 * (max(-low, high) + 1)
-    assert 64 * (Q + 1) <= bound
+    assert bound >= 64 * (Q + 1)
     error, message = kernel.c.POLY_BOUND, Q
     assert bound + error + message < kernel.c.SUM_NOISE
 
