@@ -8,6 +8,7 @@ from otbn_pqc import catalog
 from otbn_pqc.image import DMEM_BYTES
 from otbn_pqc.schemes import MODE_RND, OPERATIONS
 from otbn_pqc.sim import CycleLimitExceeded
+from tests.schemes.injection import sampler_trials
 from tests.schemes.trials import valid
 
 #: Options of the Machine.
@@ -27,6 +28,14 @@ def timing_trials(target, pset, operation):
     names = TIMINGS if catalog.target(target).hash == "kmac" else ["long random delays"]
     for name in names:
         yield valid(pset, operation).but(name, mode=mode, options=TIMINGS[name])
+
+
+def timed_sampler_trials(target, pset, operation):
+    """The samplers' rare paths, with every poll too early and with none."""
+    if catalog.target(target).hash == "kmac":
+        for number, name in enumerate(("long random delays", "a KMAC that is never late"), 1):
+            for trial in sampler_trials(pset, operation, number):
+                yield trial.but(f"{trial.name}, {name}", options=TIMINGS[name])
 
 
 def entry_state_trials(pset, operation):

@@ -32,6 +32,7 @@ def built_trials(target, pset, operation):
     yield from inputs.input_trials(pset, operation)
     yield from injection.sampler_trials(pset, operation)
     yield from conditions.timing_trials(target, pset, operation)
+    yield from conditions.timed_sampler_trials(target, pset, operation)
     yield from conditions.entry_state_trials(pset, operation)
     yield from conditions.earlier_run_trials(target, pset, operation)
     yield from injection.kmac_faults(target, pset, operation)

@@ -2,39 +2,41 @@
 
 import random
 from dataclasses import dataclass, replace
-from functools import cache
-
-import pytest
 
 from otbn_pqc import catalog
 from otbn_pqc.asm.isa import OPCODES, decode
-from otbn_pqc.sim import OtbnFault
 from otbn_pqc.sim.faults import routine_at
-from tests.campaigns import corpus
 
 TARGET = "vec-kmac"
 NOP = 0x13
-HANG_CYCLES = 1_000_000
 
-#: Instructions that have the same operands, and that a slip could exchange.
-FAMILIES = [
-    ["add", "sub", "and", "or", "xor"],
-    ["sll", "srl"],
-    ["addi", "andi", "ori", "xori"],
-    ["slli", "srli"],
-    ["beq", "bne"],
-    ["bn.add", "bn.sub", "bn.and", "bn.or", "bn.xor"],
-    ["bn.addc", "bn.subb"],
-    ["bn.addi", "bn.subi"],
-    ["bn.addm", "bn.subm"],
-    ["bn.addv", "bn.subv"],
-    ["bn.addvm", "bn.subvm"],
-    ["bn.trn1", "bn.trn2"],
-    ["bn.pack", "bn.unpk"],
+#: What an instruction may become. Not or for xor or add, which are the same on disjoint fields.
+OPPOSITES = [
+    ("add", "sub"),
+    ("and", "or"),
+    ("xor", "and"),
+    ("sll", "srl"),
+    ("addi", "andi"),
+    ("andi", "ori"),
+    ("xori", "andi"),
+    ("slli", "srli"),
+    ("beq", "bne"),
+    ("bn.add", "bn.sub"),
+    ("bn.and", "bn.or"),
+    ("bn.xor", "bn.and"),
+    ("bn.addc", "bn.subb"),
+    ("bn.addi", "bn.subi"),
+    ("bn.addm", "bn.subm"),
+    ("bn.addv", "bn.subv"),
+    ("bn.addvm", "bn.subvm"),
+    ("bn.trn1", "bn.trn2"),
+    ("bn.pack", "bn.unpk"),
 ]
+OPPOSITE = {second: first for first, second in OPPOSITES} | dict(OPPOSITES)
 REGISTERS = ("rd", "rs1", "rs2")
-NUMBERS = ("imm", "shift", "q1", "q2", "body", "flag", "right", "zero", "upper")
-INCREMENTS = ("rd_inc", "rs1_inc", "rs2_inc")
+NUMBERS = ("imm", "shift", "q1", "q2", "body", "flag", "zero", "upper")
+#: Changed only where they are in use: `>> 0` is `<< 0`, and most registers die with their last use.
+SWITCHES = {"right": "shift", "rd_inc": "rd_inc", "rs1_inc": "rs1_inc", "rs2_inc": "rs2_inc"}
 
 
 def words(image):
@@ -77,19 +79,24 @@ class Mutant:
 
 
 def _changed(rng, word):
-    """One of four kinds of change, each as likely as the others that apply."""
+    """Delete it, or change its opcode, a register or one bit of a number: each equally likely."""
     old = decode(word)
     opcode, fields = OPCODES[old.mnemonic], old.fields
-    siblings = [name for family in FAMILIES if old.mnemonic in family for name in family]
-    kinds = [["delete"], ["opcode"] if siblings else []]
-    kinds += [
-        [name for name in names if name in fields] for names in (REGISTERS, NUMBERS + INCREMENTS)
+    # x0 as a destination, or as the mask of csrrs, stands for no operand at all.
+    absent = {"rd"} if ("x", "rd") in opcode.operands and not fields["rd"] else set()
+    absent |= {"rs1"} if old.mnemonic == "csrrs" and not fields["rs1"] else set()
+    numbers = [name for name in NUMBERS if name in fields]
+    kinds = [
+        ["delete"],
+        ["opcode"] if old.mnemonic in OPPOSITE else [],
+        [name for name in REGISTERS if name in fields and name not in absent],
+        numbers + [name for name, use in SWITCHES.items() if name in fields and fields[use]],
     ]
     change = rng.choice(rng.choice([kind for kind in kinds if kind]))
     if change == "delete":
         return change, NOP
     if change == "opcode":
-        return change, OPCODES[rng.choice(siblings)].encode(fields)
+        return change, OPCODES[OPPOSITE[old.mnemonic]].encode(fields)
     if change in REGISTERS:
         return change, opcode.encode(fields | {change: rng.randrange(32)})
     positions = [bit for high, low in opcode.fields[change].bits for bit in range(low, high + 1)]
@@ -105,34 +112,5 @@ def mutant(number):
         code = words(catalog.image(TARGET, pset, operation))
         address = rng.choice(list(code))
         change, word = _changed(rng, code[address])
-        if word != code[address]:
+        if NOP != code[address] != word:
             return Mutant(pset, operation, address, word, change)
-
-
-@cache
-def _tests(pset, operation):
-    return [
-        *corpus.built_tests(TARGET, pset, operation),
-        *corpus.edge_tests(TARGET, pset, operation),
-    ]
-
-
-@cache
-def _baseline(pset, operation, index):
-    """What a test runs of the true image, which must pass it, and its longest run in cycles."""
-    runs = _tests(pset, operation)[index](catalog.image(TARGET, pset, operation), profile=True)
-    addresses = {address for run in runs for address in run.profile.instructions}
-    return addresses, max((run.cycles for run in runs), default=0)
-
-
-def is_caught(mutant):
-    """Whether some test fails. Being slower does not count, short of seeming to hang."""
-    image = mutant.image
-    for index, test in enumerate(_tests(mutant.pset, mutant.operation)):
-        addresses, cycles = _baseline(mutant.pset, mutant.operation, index)
-        if mutant.address in addresses:
-            try:
-                test(image, max_cycles=4 * cycles + HANG_CYCLES)
-            except (AssertionError, OtbnFault, ValueError, pytest.fail.Exception):
-                return True  # ValueError: an output was never written
-    return False

@@ -186,4 +186,20 @@ def kmac_faults(target, pset, operation):
                 f"KMAC hangs at {step} in session {n}",
                 "KMAC_TIMEOUT",
                 prepare=lambda m, n=n, step=step: m.inject_kmac_hang(n, step=step),
+                closes_kmac=False,
             )
+
+    yield from _late_kmac(base, number)
+
+
+def _late_kmac(base, last):
+    """The images wait about 100,000 cycles. If KMAC answers soon after that, they close it."""
+
+    def late(session, step, cycles):
+        return lambda machine: machine.inject_kmac_hang(session, cycles, step)
+
+    for step in ("start", "send", "process", "done"):
+        yield base.but(f"KMAC is slow at {step}", prepare=late(0, step, 70_000))
+        for session in (0, last):
+            name = f"KMAC is too slow at {step} in session {session}"
+            yield base.failing(name, "KMAC_TIMEOUT", prepare=late(session, step, 200_000))

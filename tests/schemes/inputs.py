@@ -144,6 +144,18 @@ def changed_ciphertexts(pset):
         yield base.but(f"word {word} of ct", inputs=base.inputs | {"ct": other}, answer=answer)
 
 
+def large_responses(pset):
+    """One coefficient of z at a time is just too large. The status tells that from a mismatch."""
+    base, library = valid(pset, "verify"), reference.library(pset)
+    bits, offset = library.gamma_1.bit_length(), library.c_tilde_bytes
+    for index in _places(library.l):
+        for code in (library.beta, 2 * library.gamma_1 - library.beta):  # gamma1 - z
+            inputs = base.inputs | {
+                "sig": with_field(base.inputs["sig"], offset, index, bits, code)
+            }
+            yield base.failing(f"z[{index}] stored as {code}", "SIG_BAD_NORM", inputs=inputs)
+
+
 def input_trials(pset, operation):
     """All of the above for one image."""
     yield from allowed_modes(pset, operation)
@@ -156,3 +168,5 @@ def input_trials(pset, operation):
     if operation == "decaps":
         yield from unreduced_keys(pset)
         yield from changed_ciphertexts(pset)
+    if operation == "verify":
+        yield from large_responses(pset)

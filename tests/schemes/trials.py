@@ -21,6 +21,7 @@ class Trial:
     mode: int = 0
     options: Mapping = field(default_factory=dict)  # of the Machine
     prepare: Callable | None = None  # gets the Machine before the run, and may return hooks
+    closes_kmac: bool = True  # it cannot if KMAC never answers
 
     def but(self, name, **changes):
         return replace(self, name=name, **changes)
@@ -79,7 +80,7 @@ def check(target, trial, *, image=None, machine=None, **run_options):
     assert trial.answer.matches(result), f"{trial}: wrong output"
     run, data = result.run, machine.image.data
     assert (run.call_depth, run.loop_depth) == (0, 0), f"{trial}: a stack is not empty"
-    assert not run.kmac_open or result.status == "KMAC_TIMEOUT", f"{trial}: KMAC is left open"
+    assert not (run.kmac_open and trial.closes_kmac), f"{trial}: KMAC is left open"
     assert machine.read(0, len(data)) == data, f"{trial}: a constant has changed"
     if result.status == "OK" or result.status.startswith("SIG_"):
         assert _host_words(machine, inputs) == written, f"{trial}: an input has changed"

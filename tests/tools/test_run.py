@@ -35,10 +35,9 @@ def contents():
 
 
 def save_their_keys(key, form):
-    raw = form == "raw"
-    encoding = serialization.Encoding.Raw if raw else serialization.Encoding[form.upper()]
-    public = serialization.PublicFormat["Raw" if raw else "SubjectPublicKeyInfo"]
-    private = serialization.PrivateFormat["Raw" if raw else "PKCS8"]
+    encoding = getattr(serialization.Encoding, "Raw" if form == "raw" else form.upper())
+    public = getattr(serialization.PublicFormat, "Raw" if form == "raw" else "SubjectPublicKeyInfo")
+    private = getattr(serialization.PrivateFormat, "Raw" if form == "raw" else "PKCS8")
     Path("public").write_bytes(key.public_key().public_bytes(encoding, public))
     Path("secret").write_bytes(key.private_bytes(encoding, private, serialization.NoEncryption()))
 
