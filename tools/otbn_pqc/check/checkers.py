@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from otbn_pqc.catalog import ParameterSet
-from otbn_pqc.check import checked_runs, constant_time, static
+from otbn_pqc.check import checked_runs, constant_time, intervals, static
 from otbn_pqc.check.finding import Finding
 
 
@@ -24,6 +24,7 @@ CHECKERS = {
     checked_runs.CONTRACTS: Checker(
         "sizes, bounds, secrecy and memory use of every call", checked_runs.check_contracts
     ),
+    intervals.NAME: Checker("no overflow in vector arithmetic, for all inputs", intervals.check),
 }
 
 

@@ -1,0 +1,280 @@
+"""Running a routine with intervals in place of its data. Internal.
+
+Addresses, counts and branches must not depend on that data, so one run stands for all inputs.
+"""
+
+import struct
+
+from otbn_pqc.asm import Decoded, decode
+from otbn_pqc.asm.isa import LANE_BITS, WSRS
+from otbn_pqc.check import intervals_lanes as lanes
+from otbn_pqc.check.intervals_lanes import WORD_BITS, Blame, Field, Step, Word, constant, derived
+from otbn_pqc.check.static_effects import ARITHMETIC, written_wide, written_x
+from otbn_pqc.check.static_flow import RETURN, loop_end
+from otbn_pqc.image import Image
+
+WORD_BYTES = WORD_BITS // 8
+_MASK = 0xFFFFFFFF
+_MAX_INSTRUCTIONS = 200_000
+_ZERO: Word = (constant(0),)
+_SPECIAL = {WSRS["MOD"]: "MOD", WSRS["ACC"]: "ACC"}
+
+
+class StuckError(Exception):
+    """The run cannot go on at `blame.address`."""
+
+    def __init__(self, blame: Blame) -> None:
+        super().__init__(blame.reason)
+        self.blame = blame
+
+
+class IntervalMachine:
+    """OTBN's registers and memory. What is missing from `x`, `wide` or `memory` is unknown."""
+
+    def __init__(self, image: Image, modulus: int) -> None:
+        self.code = [decode(word) for (word,) in struct.iter_unpack("<I", image.text)]
+        self.modulus = modulus
+        self.x: dict[int, int] = {0: 0}
+        self.wide: dict[str, Word] = {"w31": _ZERO}  # w0 to w31, ACC and MOD
+        self.memory: dict[int, Word] = {}
+        for address in range(0, len(image.data) - WORD_BYTES + 1, WORD_BYTES):
+            values = struct.unpack_from("<8I", image.data, address)
+            self.memory[address] = [constant(value, 32) for value in values]
+        #: The instruction that last stored each word.
+        self.stored_by: dict[int, int] = {}
+        self._step = Step(0)
+
+    def call(self, address: int) -> None:
+        """Run from `address` to its `ret`."""
+        calls: list[int] = []
+        loops: list[list[int]] = []  # start, end and iterations left
+        for _ in range(_MAX_INSTRUCTIONS):
+            self._step = Step(address)
+            instruction = self.code[address // 4]
+            if instruction is None or (instruction.mnemonic == "jalr" and instruction != RETURN):
+                raise self._stuck("the interval check cannot follow this instruction")
+            mnemonic, fields, following = instruction.mnemonic, instruction.fields, address + 4
+            if mnemonic == "jalr":
+                if not calls:
+                    return
+                following = calls.pop()
+            elif mnemonic == "jal":
+                calls += [following] * (fields["rd"] == 1)
+                following = address + fields["imm"]
+            elif mnemonic in ("beq", "bne"):
+                if (self._x(fields["rs1"]) == self._x(fields["rs2"])) == (mnemonic == "beq"):
+                    following = address + fields["imm"]
+            elif "body" in fields:
+                count = fields["imm"] if mnemonic == "loopi" else self._x(fields["rs1"])
+                loops.append([following, loop_end(address, instruction), count])
+            else:
+                self._execute(instruction)
+                if loops and loops[-1][1] == following:
+                    loops[-1][2] -= 1
+                    following = loops[-1][0] if loops[-1][2] else loops.pop()[1]
+            address = following
+        raise self._stuck(f"still running after {_MAX_INSTRUCTIONS} instructions")
+
+    def _stuck(self, reason: str) -> StuckError:
+        return StuckError(self._step.blame(reason))
+
+    def _x(self, register: int) -> int:
+        if register not in self.x:
+            raise self._stuck(
+                f"x{register} steers this, but depends on more than the u32 arguments"
+            )
+        return self.x[register]
+
+    def _w(self, register: int | str) -> Word:
+        name = f"w{register}" if isinstance(register, int) else register
+        return self.wide.get(name) or self._unknown(f"nothing is known of {name} here")
+
+    def _unknown(self, reason: str) -> Word:
+        return lanes.anything(fault=self._step.blame(reason))
+
+    def _execute(self, instruction: Decoded) -> None:
+        mnemonic, fields = instruction.mnemonic, instruction.fields
+        if mnemonic in ("bn.lid", "bn.sid", "bn.movr"):
+            self._indirect(instruction)
+        elif mnemonic == "bn.wsrw":
+            if fields["wsr"] in _SPECIAL:
+                self.wide[_SPECIAL[fields["wsr"]]] = self._w(fields["rs1"])
+        elif mnemonic.startswith("bn.mulqacc"):
+            self._multiply_quarters(instruction)
+        elif mnemonic.startswith("bn."):
+            if "rd" in fields:
+                self.wide[f"w{fields['rd']}"] = self._wide_result(instruction)
+            if mnemonic.startswith("bn.mulv"):
+                self.wide.pop("ACC", None)
+        else:
+            self._scalar(instruction)
+
+    # The 32-bit registers, and memory
+
+    def _scalar(self, instruction: Decoded) -> None:
+        mnemonic, fields = instruction.mnemonic, instruction.fields
+        result = None
+        if mnemonic == "lui":
+            result = fields["imm"] << 12
+        elif operation := ARITHMETIC.get(mnemonic.removesuffix("i")):
+            left = self.x.get(fields["rs1"])
+            right = self.x.get(fields["rs2"]) if "rs2" in fields else fields["imm"] & _MASK
+            result = None if left is None or right is None else operation(left, right) & _MASK
+        elif mnemonic in ("lw", "sw"):
+            result = self._narrow_access(instruction)
+        for name in written_wide(instruction):
+            self.wide.pop(name, None)
+        for register in written_x(instruction):
+            self.x.pop(register, None)
+            if result is not None:
+                self.x[register] = result
+
+    def _narrow_access(self, instruction: Decoded) -> int | None:
+        fields = instruction.fields
+        word, offset = divmod(self._x(fields["rs1"]) + fields["imm"] & _MASK, WORD_BYTES)
+        address, lane = word * WORD_BYTES, offset // 4
+        values = list(self._step.lanes(self._load(address), 32))
+        if instruction.mnemonic == "lw":
+            return values[lane].low & _MASK if values[lane].is_constant else None
+        if fields["rs2"] in self.x:
+            values[lane] = constant(self.x[fields["rs2"]], 32)
+        else:
+            blame = self._step.blame("nothing is known of what this stores")
+            values[lane] = self._step.spoiled(values[lane], blame)
+        self._store(address, values)
+        return None
+
+    def _load(self, address: int) -> Word:
+        return self.memory.get(address) or self._unknown("this reads memory that is not an input")
+
+    def _store(self, address: int, word: Word) -> None:
+        self.memory[address] = word
+        self.stored_by[address] = self._step.address
+
+    def _indirect(self, instruction: Decoded) -> None:
+        mnemonic, fields = instruction.mnemonic, instruction.fields
+        source = self._x(fields["rs1"]) + fields.get("imm", 0) & _MASK
+        if mnemonic == "bn.sid":
+            self._store(source, self._w(self._x(fields["rs2"])))
+        else:
+            word = self._load(source) if mnemonic == "bn.lid" else self._w(source)
+            self.wide[f"w{self._x(fields['rd'])}"] = word
+        for register in written_x(instruction):
+            self.x[register] += WORD_BYTES if "imm" in fields and fields["rs1_inc"] else 1
+
+    # Whole words
+
+    def _wide_result(self, instruction: Decoded) -> Word:
+        step, name, fields = self._step, instruction.mnemonic[3:], instruction.fields
+        if name == "wsrr":
+            return self._w(_SPECIAL.get(fields["wsr"], "this special register"))
+        if name in ("xor", "sub") and fields["rs1"] == fields["rs2"] and not fields["shift"]:
+            return _ZERO
+        a = self._w(fields["rs1"])
+        if name == "mov":
+            return a
+        if name == "shv":
+            bits = LANE_BITS[fields["elen"]]
+            return [
+                self._shift(lane, fields["shift"], fields["right"]) for lane in step.lanes(a, bits)
+            ]
+        b = self._w(fields["rs2"]) if "rs2" in fields else [constant(fields.get("imm", 0))]
+        if "elen" in fields:
+            return self._vector(instruction, a, b)
+        if name == "rshi":
+            return step.cut([*b, *a], fields["shift"], WORD_BITS)
+        if name == "unpk":
+            packed = step.cut([*b, *a], fields["shift"], 8 * 24)
+            pieces = (step.cut(packed, 24 * lane, 24) for lane in range(8))
+            return [step.merge([*piece, constant(0, 8)]) for piece in pieces]
+        if name == "pack":
+            narrow = [self._narrowed(lane) for lane in step.lanes([*b, *a], 32)]
+            return step.cut([constant(0, 64), *narrow, constant(0, 64)], fields["shift"], WORD_BITS)
+        if fields.get("shift"):
+            b = step.shift(b, fields["shift"], bool(fields["right"]))
+        if name in ("and", "or", "xor"):
+            return step.bitwise(name, a, b)
+        if name in ("add", "addi", "sub", "subi"):
+            sign = 1 if name.startswith("add") else -1
+            left, right = step.terms(a), step.terms(b)
+            return step.total([*((1, *term) for term in left), *((sign, *term) for term in right)])
+        return self._unknown(f"the interval check has no model of {instruction.mnemonic}")
+
+    def _narrowed(self, lane: Field) -> Field:
+        return self._step.number(self._step.number(lane)._replace(bits=24))
+
+    def _multiply_quarters(self, instruction: Decoded) -> None:
+        step, fields = self._step, instruction.fields
+        left, right = (
+            step.terms(step.cut(self._w(fields[f"rs{n}"]), 64 * fields[f"q{n}"], 64, False))
+            for n in (1, 2)
+        )
+        terms = [] if fields["zero"] else [(1, *term) for term in step.terms(self._w("ACC"))]
+        for a_start, a in left:
+            for b_start, b in right:
+                terms.append(
+                    (1, fields["shift"] + a_start + b_start, step.multiply(WORD_BITS, a, b))
+                )
+        self.wide["ACC"] = total = step.total(terms)
+        if instruction.mnemonic == "bn.mulqacc.wo":
+            self.wide[f"w{fields['rd']}"] = total
+        elif instruction.mnemonic == "bn.mulqacc.so":
+            half, old = step.cut(total, 0, 128, False), self._w(fields["rd"])
+            self.wide["ACC"] = [*step.cut(total, 128, 128, False), constant(0, 128)]
+            if fields["upper"]:
+                self.wide[f"w{fields['rd']}"] = [*step.cut(old, 0, 128), *half]
+            else:
+                self.wide[f"w{fields['rd']}"] = [*half, *step.cut(old, 128, 128)]
+
+    # Lanes
+
+    def _shift(self, lane: Field, count: int, right: int) -> Field:
+        if lane.low < 0 and not right:
+            return self._step.multiply(lane.bits, lane, constant(1 << count))
+        return self._step.merge(self._step.shift([lane], count, bool(right)))
+
+    def _vector(self, instruction: Decoded, a: Word, b: Word) -> Word:
+        step, name, fields = self._step, instruction.mnemonic[3:], instruction.fields
+        bits = LANE_BITS[fields["elen"]]
+        if name in ("trn1", "trn2"):
+            starts = range(bits * (name == "trn2"), WORD_BITS, 2 * bits)
+            return [f for at in starts for word in (a, b) for f in step.cut(word, at, bits, False)]
+        a, b = step.lanes(a, bits), step.lanes(b, bits)
+        if "imm" in fields:
+            name, b = name.removesuffix("l"), [b[fields["imm"]]] * len(a)
+        pairs = zip(a, b, strict=True)
+        if name in ("addv", "subv"):
+            return [lanes.add(u, v, 1 if name == "addv" else -1) for u, v in pairs]
+        if name == "mulv":
+            return [step.multiply(bits, lanes.signed(u), lanes.signed(v)) for u, v in pairs]
+
+        q, mu = map(step.number, step.lanes(step.cut(self._w("MOD"), 0, 64), 32))
+        if not (q.is_constant and mu.is_constant):
+            return self._unknown("this needs MOD, which is not known here")
+        numbers = [(step.number(u), step.number(v)) for u, v in pairs]
+        if name == "addvm":
+            return [self._fold(lanes.add(u, v), q.low) for u, v in numbers]
+        if name == "subvm":  # a - b, plus q if negative, is a - b + q, less q unless below q
+            return [self._fold(lanes.add(lanes.add(u, v, -1), q), q.low) for u, v in numbers]
+        products = [self._montgomery(u, v, q.low, mu.low) for u, v in numbers]
+        if fields["reduce"]:
+            return [self._fold(lane, q.low) for lane in products]
+        return products
+
+    def _fold(self, lane: Field, q: int) -> Field:
+        """Subtract q from those values that have reached it."""
+        if lane.high < q:
+            return lane
+        if lane.low >= q:
+            return derived(lane.bits, lane.low - q, lane.high - q, lane, lane)
+        bend = None if q == self.modulus else self._step.blame("MOD is not q here")
+        return derived(lane.bits, min(lane.low, 0), max(q - 1, lane.high - q), lane, lane, bend)
+
+    def _montgomery(self, a: Field, b: Field, q: int, mu: int) -> Field:
+        """(c + t q) / 2^bits for c = a b, where t can be any lane unless c is known."""
+        bits, radix = a.bits, 1 << a.bits
+        c = self._step.multiply(2 * bits + 1, a, b)
+        least, most = (c.low * mu % radix,) * 2 if c.is_constant else (0, (radix - 1) * (mu != 0))
+        is_exact = q == self.modulus and (q * mu + 1) % radix == 0
+        bend = None if is_exact else self._step.blame("MOD does not hold q and -1/q here")
+        return derived(bits, c.low + least * q >> bits, c.high + most * q >> bits, c, c, bend)
