@@ -231,7 +231,7 @@ block_done:
  * @param[in,out] x13 sums: accum[j ? K : 0] in [0, Q + j * COLUMN_EXCESS)
  *   -> accum[K] in [0, Q + (j + 1) * COLUMN_EXCESS), secret
  * @param[in]     x14 filled: u32 in [0, 1], public
- * @param[in]     x15 spare: workspace[1], secret
+ * @param[out]    x15 spare: bytes[filled || j * K >= CACHE_ENTRIES ? 0 : POLY_BYTES], public
  * @category sampling
  * clobbered registers: x2 to x17, w0 to w28, ACC
  * clobbered flag groups: FG0
@@ -392,7 +392,7 @@ done:
  * @param[in]  x17 in_cache: u32 in [1, K], public
  * @uses all
  * @category arithmetic
- * clobbered registers: x2 to x9, x13, w0 to w19, ACC
+ * clobbered registers: x2 to x8, x10, x13, w0 to w19, ACC
  * clobbered flag groups: none
  */
 .routine _matrix_multiply_cached

@@ -239,6 +239,7 @@
  * @param[in]  x10 row: poly[1] in [0, Q), public
  * @param[in]  x11 h: hints[1], public
  * @param[out] x12 out: bytes[W1_BYTES], public
+ * @preserves MOD
  * @category rounding
  * clobbered registers: x2, x4, x5, x10, x12, w0 to w11, w16, w17, w22 to w26, ACC
  * clobbered flag groups: FG0

@@ -1,0 +1,113 @@
+"""The steps of FIPS 204, written from their definitions, on arrays of coefficients."""
+
+import hashlib
+from itertools import islice
+
+import numpy as np
+
+from tests.kernels import reference_model
+
+N, Q, D = 256, 8380417, 13
+
+#: More output than any sampler needs from a real seed.
+STREAM_BYTES = 2048
+
+
+def ntt(f):
+    return np.array(reference_model.ntt([int(x) for x in f], Q))
+
+
+def encode(fields, bits):
+    """SimpleBitPack (Algorithm 16)."""
+    rows = np.asarray(fields, "<u4").reshape(-1, 1).view(np.uint8)
+    return np.packbits(np.unpackbits(rows, 1, bits, "little"), bitorder="little").tobytes()
+
+
+def centred(x, modulus):
+    """x mod+- modulus (Section 2.3)."""
+    below = (modulus - 1) // 2
+    return (x + below) % modulus - below
+
+
+def power2round(r):
+    """Algorithm 35."""
+    r0 = centred(r, 1 << D)
+    return (r - r0) >> D, r0
+
+
+def decompose(r, gamma2):
+    """Algorithm 36."""
+    r = r % Q
+    r0 = centred(r, 2 * gamma2)
+    wraps = r - r0 == Q - 1
+    return np.where(wraps, 0, (r - r0) // (2 * gamma2)), r0 - wraps
+
+
+def make_hint(z, r, gamma2):
+    """Algorithm 39."""
+    return decompose(r, gamma2)[0] != decompose(r + z, gamma2)[0]
+
+
+def use_hint(h, r, gamma2):
+    """Algorithm 40."""
+    r1, r0 = decompose(r, gamma2)
+    return (r1 + h * np.where(r0 > 0, 1, -1)) % ((Q - 1) // (2 * gamma2))
+
+
+def ring_product(f, g):
+    """The product in Z[X] / (X^256 + 1)."""
+    full = np.append(np.convolve(f, g), 0)
+    return full[:N] - full[N:]
+
+
+def shake256(seed, counter, size=STREAM_BYTES):
+    return hashlib.shake_256(seed + counter.to_bytes(2, "little")).digest(size)
+
+
+def rej_ntt_poly(stream):
+    """Algorithm 30, on the output of its hash."""
+    starts = range(0, len(stream), 3)
+    candidates = (int.from_bytes(stream[i : i + 3], "little") % 2**23 for i in starts)
+    return np.array(list(islice((x for x in candidates if x < Q), N)))
+
+
+def matrix_entry(rho, row, column):
+    """Algorithm 32."""
+    return rej_ntt_poly(hashlib.shake_128(rho + bytes([column, row])).digest(STREAM_BYTES))
+
+
+def rej_bounded_poly(stream, eta):
+    """Algorithm 31, on the output of its hash."""
+    nibbles = [half for byte in stream for half in (byte % 16, byte // 16)]
+    if eta == 2:
+        return np.array([2 - b % 5 for b in nibbles if b < 15][:N])
+    return np.array([4 - b for b in nibbles if b < 9][:N])
+
+
+def sample_in_ball(stream, tau):
+    """Algorithm 29, on the output of its hash."""
+    signs, rest = int.from_bytes(stream[:8], "little"), iter(stream[8:])
+    c = np.zeros(N, int)
+    for i in range(N - tau, N):
+        j = next(byte for byte in rest if byte <= i)
+        c[i] = c[j]
+        c[j] = (-1) ** (signs >> i + tau - N & 1)
+    return c
+
+
+def hint_pack(rows, omega):
+    """Algorithm 20, from the indices of each row's hints."""
+    indices = bytes(i for row in rows for i in sorted(row))
+    return indices.ljust(omega, b"\0") + bytes(np.cumsum([len(row) for row in rows]).tolist())
+
+
+def hint_unpack(y, omega):
+    """Algorithm 21: the indices of each row's hints, or None."""
+    rows, index = [], 0
+    for limit in y[omega:]:
+        row = list(y[index:limit])
+        if not index <= limit <= omega or row != sorted(set(row)):
+            return None
+        rows.append(row)
+        index = limit
+    return None if any(y[index:omega]) else rows

@@ -1,0 +1,107 @@
+"""The transforms and products of every ML-DSA back end against FIPS 204."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+from tests.kernels import mldsa_model as fips
+from tests.kernels.mldsa_layout import Layout
+from tests.kernels.mldsa_model import N, Q
+
+#: Candidates in a block of SHAKE128.
+BLOCK = 56
+
+
+@pytest.mark.kernel("mldsa", "ntt", "mldsa_init", sets=[44, 87])
+def test_ntt(kernel):
+    kinds = Layout(kernel)
+    for buffer, f in kinds.decoded.samples():
+        kernel.call("ntt", buffer)
+        assert_array_equal(kinds.ntt.read(buffer), fips.ntt(f))
+
+
+@pytest.mark.kernel("mldsa", "intt", sets=[87])
+def test_intt(kernel):
+    kinds = Layout(kernel)
+    for buffer, f in kinds.accum.samples():
+        kernel.call("intt", buffer)
+        assert_array_equal(fips.ntt(kinds.reduced.read(buffer)), f)
+
+
+@pytest.mark.kernel("mldsa", "multiply", sets=[87])
+def test_multiply(kernel):
+    kinds = Layout(kernel)
+    for (a, f), (b, g) in zip(kinds.ntt.samples(), kinds.ntt.samples(), strict=True):
+        kernel.call("multiply", a, b)
+        assert_array_equal(kinds.accum.read(a), f * g % Q)
+
+
+@pytest.mark.kernel("mldsa", "multiply_add", sets=[87])
+def test_multiply_add(kernel):
+    kinds = Layout(kernel)
+    inputs = zip(kinds.ntt.samples(), kinds.ntt.samples(), kinds.row.samples(), strict=True)
+    for (a, f), (b, g), (row, h) in inputs:
+        kernel.call("multiply_add", a, b, row)
+        assert_array_equal(kinds.accum.read(row), (h + f * g) % Q)
+
+
+def check_matrix(kernel, entry, routine, columns, *more):
+    """Multiply the first columns by a vector, where entry(rho, row, column) models A."""
+    kinds, rho = Layout(kernel), bytes(range(32))
+    kernel.free()
+    rows = kinds.row.alloc(kernel.c.K)
+    seed, v, spare = kernel.put(rho), kinds.decoded.alloc(), kinds.decoded.alloc()
+    vector = list(kinds.decoded.extremes())
+    expected = np.zeros((kernel.c.K, N), int)
+    for column in range(columns):
+        v.write(np.array(vector[-1 - column % len(vector)], "<u4").tobytes())
+        v_hat = fips.ntt(kinds.decoded.read(v))
+        kernel.call(routine, seed, column, v, rows, *more, x15=spare)
+        expected += np.array([entry(rho, row, column) for row in range(kernel.c.K)]) * v_hat % Q
+        assert_array_equal(kinds.row.read(rows), expected.ravel() % Q)
+    assert kernel.failure == 0
+
+
+@pytest.mark.kernel("mldsa", "matrix_column")
+def test_matrix_column(kernel):
+    check_matrix(kernel, fips.matrix_entry, "matrix_column", kernel.c.L)
+
+
+@pytest.mark.kernel("mldsa", "matrix_column_cached")
+def test_matrix_column_cached(kernel):
+    for filled in (0, 1, 1):
+        check_matrix(kernel, fips.matrix_entry, "matrix_column_cached", kernel.c.L, filled)
+
+
+def rejection_patterns(rng):
+    """Sets of positions of rejected candidates: at the ends of registers, blocks and the entry."""
+    yield from ({i} for i in (0, 7, 8, BLOCK - 1, BLOCK, 4 * BLOCK - 1, 4 * BLOCK, N - 1, N))
+    yield from ({3, i} for i in (N - 1, N, N + 1, N + 7, N + 8))
+    yield from (set(range(count)) for count in (7, 8, 9, 16, 17, 24, 25, BLOCK, 3 * BLOCK + 1))
+    yield set(range(BLOCK - 7, 2 * BLOCK))
+    yield set(range(N - 1, N + 2 * BLOCK))
+    yield from (set(rng.sample(range(400), count)) for count in (4, 12, 40, 200))
+
+
+@pytest.mark.kernel("mldsa", "matrix_column", "matrix_column_cached", sets=[65], backends=["kmac"])
+def test_matrix_with_chosen_rejections(kernel):
+    rng = kernel.rng
+    for rejected in rejection_patterns(rng):
+        candidates = [
+            rng.choice((Q, 2**23 - 1) if i in rejected else (0, Q - 1, rng.randrange(Q)))
+            + rng.choice((0, 2**23))
+            for i in range(3 * N)
+        ]
+        stream = fips.encode(candidates, 24)
+        kernel.machine.clear_injections()
+        kernel.machine.inject_hash_output(stream, function="SHAKE128")
+        f = fips.rej_ntt_poly(stream)
+        check_matrix(kernel, lambda *_, f=f: f, "matrix_column", 1)
+        for filled in (0, 1):
+            check_matrix(kernel, lambda *_, f=f: f, "matrix_column_cached", 1, filled)
+
+
+@pytest.mark.kernel("mldsa", "matrix_column", sets=[87], backends=["kmac"])
+def test_longest_rows_of_the_largest_entries(kernel):
+    kernel.machine.inject_hash_output(fips.encode([Q - 1] * N, 24), function="SHAKE128")
+    check_matrix(kernel, lambda *_: np.full(N, Q - 1), "matrix_column", kernel.c.L)
