@@ -60,7 +60,9 @@ def test_a_program_links_only_the_images_that_it_names(build, roots, expected):
     elf = build.link("_".join(roots), build.release_objects, roots)
     assert linked_images(elf) == expected
     assert not [name for name in objects.addresses(elf) if "compressed_start" in name]
-    assert objects.flash_bytes(elf) < 12_000 + 21_000 * len(expected)
+    images = [objects.read_object(build.folder / f"{name}.rv32embed.o")[0] for name in expected]
+    plain = sum(len(parts[f".rodata.otbn.{kind}"]) for parts in images for kind in ("text", "data"))
+    assert objects.flash_bytes(elf) - plain < 12_000, "more than the driver and its known answers"
 
 
 def test_freestanding(build):

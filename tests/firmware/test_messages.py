@@ -3,9 +3,10 @@
 import hashlib
 
 import pytest
+from dilithium_py.ml_dsa import HASH_ML_DSA_44_WITH_SHA512
 
 from otbn_pqc import catalog
-from otbn_pqc.reference import answer, library
+from otbn_pqc.reference import answer
 from otbn_pqc.schemes import MODE_MU, MSG_MAX_BYTES
 from otbn_pqc.schemes.message import PREHASHES, formatted
 from tests.firmware.driver import Message, MuState, Null, output
@@ -63,7 +64,7 @@ def test_prehash(native, prehash):
 
 def test_prehash_against_the_reference(rv32):
     known, digest = values(DSA), hashlib.sha512(b"message").digest()
-    sig = library(DSA)._sign_with_pre_hash(known["sk"], b"message", "SHA512", b"ctx", True)
+    sig = HASH_ML_DSA_44_WITH_SHA512.sign(known["sk"], b"message", b"ctx", deterministic=True)
     rv32.ok(DSA, "verify", known["pk"], Message(digest, b"ctx", "SHA2_512"), sig)
     other = Message(digest, b"ctx", "SHA3_512")
     assert rv32.run(DSA, "verify", known["pk"], other, sig)[0] == "SIG_MISMATCH"

@@ -172,11 +172,8 @@ def test_finalize_never_succeeds_for_another_operation(driver):
     assert driver.call("mldsa_verify_finalize") == "NOT_STARTED"
 
 
-@pytest.mark.parametrize(
-    "target",
-    [t.name for t in catalog.TARGETS.values() if t.stock and t.name != catalog.DEFAULT_TARGET],
-)
-def test_other_targets(tmp_path, target):
+@pytest.mark.parametrize("target", [t.name for t in catalog.TARGETS.values() if t.stock])
+def test_each_target(tmp_path, target):
     """With software Keccak, the chip has no KMAC for the driver to touch."""
     build = Build(tmp_path, target, [KEM.name, DSA.name])
     with closing(Rv32(build.rv32, Chip(kmac=build.target.hash == "kmac"))) as cpu:
