@@ -34,8 +34,3 @@
   bn.xor    \upper, \upper, \temp
   bn.xor    \lower, \lower, \temp << (\distance)
 .endm
-
-/* A 64-bit constant in a table. */
-.macro quarter_constant value
-  .word (\value) & 0xffffffff, (\value) >> 32
-.endm

@@ -44,8 +44,7 @@
 
 /* The quarter word by which `plantard` multiplies by `factor`. */
 .macro plantard_factor factor
-  .set encoded, (-(\factor) << 64) % Q * Q_INVERSE_64
-  .word encoded % LANE_LIMIT, (encoded >> 32) % LANE_LIMIT
+  .dword    (-(\factor) << 64) % Q * Q_INVERSE_64 % (1 << 64)
 .endm
 
 /* The twiddles under `node`, after `scale`, which the first of them includes. */
@@ -183,7 +182,7 @@
 
 .macro begin_transform table
   la        twiddle_pointer, \table
-  load_constant constants, plantard_ntt_constants
+  load_table constants, plantard_ntt_constants, 1
   make_lane_mask lane_mask
   li        temp_index, temp
   bn.wsrr   temp, MOD

@@ -6,6 +6,7 @@
 
 .include "registers.inc"
 .include "params.inc"
+.include "table.inc"
 
 .equ LANES_LANE_BITS, 32
 .equ LANES_WORDS, 32
@@ -13,12 +14,6 @@
 .equ LANE_LIMIT, 1 << LANES_LANE_BITS
 
 .equ Q_INVERSE_64, modinv(Q, 1 << 64)
-
-/* wd = the constant word at `table`. */
-.macro load_constant wd, table
-  li        x2, \wd
-  bn.lid    x2, \table(x0)
-.endm
 
 /* wd = a mask of lane 0. */
 .macro make_lane_mask wd

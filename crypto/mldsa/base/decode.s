@@ -12,6 +12,9 @@
 
 .alias offset, w21
 
+set_period Z_BITS
+.equ Z_PERIOD_CHUNKS, PERIOD_CHUNKS
+
 /* Decode one period of fields to `offset` - (field << shift). Both pointers advance. */
 .macro decode_period bits, shift=0
   cut_period bytes, poly, \bits
@@ -86,6 +89,8 @@
 /**
  * Decode one period of y or z, after begin_decoding. Both pointers advance.
  *
+ * @param[in]  x10 bytes: bytes[Z_PERIOD_CHUNKS * Z_BITS], secret
+ * @param[out] x11 poly: bytes[Z_PERIOD_CHUNKS * WORD_BYTES], secret
  * @category packing
  * clobbered registers: x2, x10, x11, w0 to w2
  * clobbered flag groups: FG0

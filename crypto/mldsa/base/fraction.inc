@@ -40,7 +40,7 @@
 
 /* A factor for `multiply_integers`: the quarter word `factor` / Q, in units of 2^-64. */
 .macro fraction_of factor
-  quarter_constant (((\factor) % Q << 64) + Q / 2) / Q
+  .dword    (((\factor) % Q << 64) + Q / 2) / Q
 .endm
 
 /* The same for `multiply_fractions`, whose integers are 2^SCALED_SHIFT times too large. */

@@ -8,6 +8,7 @@
  */
 
 .include "backend.inc"
+.include "bits.inc"
 .include "scalar_chunks.inc"
 .include "scalar_fields.inc"
 
@@ -135,6 +136,5 @@
   .if \secret
     .declassify FG0, "a signing attempt is rejected for the norm of one polynomial"
   .endif
-  csrrs     x10, FG0, x0
-  andi      x10, x10, 1
+  read_carry x10
 .endm

@@ -24,6 +24,7 @@
  *
  * @param[in]     x11 column: u32 in [0, L), public
  * @param[in,out] x12 v: poly[1] -> bytes[POLY_BYTES], secret
+ * @param[out]    x13 sum: accum[column ? 0 : K], secret
  * @param[out]    x15 spare: bytes[POLY_BYTES], secret
  * @uses transfer_word
  * @category arithmetic
@@ -81,8 +82,11 @@ have_sum:
  * Multiply `pairs` pairs of groups by their fractions, and add them to two words of the sum each.
  * All four pointers advance.
  *
- * @param[in] x8 pairs: u32 in [1, POLY_WORDS / 2], public
- * @uses _chunks
+ * @param[in]     x8  pairs: u32 in [1, POLY_WORDS / 2], public
+ * @param[in]     x4  group_pointer: bytes[pairs * PAIR_BYTES], public
+ * @param[in]     x5  low_pointer: bytes[pairs * PAIR_BYTES], secret
+ * @param[in]     x6  high_pointer: bytes[pairs * PAIR_BYTES], secret
+ * @param[in,out] x13 sum: bytes[pairs * PAIR_BYTES], secret
  * @category arithmetic
  * clobbered registers: x2 to x6, x13, w0 to w11, ACC
  * clobbered flag groups: FG0
@@ -142,7 +146,7 @@ have_sum:
  * @param[in]     x10 rho_pointer: bytes[SEED_BYTES], public
  * @param[in]     x11 column: u32 in [0, L), public
  * @param[in,out] x12 v: poly[1] in [0, POLY_BOUND) -> bytes[POLY_BYTES], secret
- * @param[in,out] x13 sum: accum[K], secret
+ * @param[in,out] x13 sum: accum[column ? K : 0] -> accum[K], secret
  * @uses _chunks, _column_spare, transfer_word
  * @category arithmetic
  * clobbered registers: x2 to x9, x11, x13, x15, x16, w0 to w28, ACC
@@ -177,7 +181,7 @@ next:
  * @param[in]     x10 rho_pointer: bytes[SEED_BYTES], public
  * @param[in]     x11 column: u32 in [0, L), public
  * @param[in,out] x12 v: poly[1] in [0, POLY_BOUND) -> bytes[POLY_BYTES], secret
- * @param[in,out] x13 sum: accum[K], secret
+ * @param[in,out] x13 sum: accum[column ? K : 0] -> accum[K], secret
  * @param[in]     x14 filled: u32 in [0, 1], public
  * @param[out]    x15 spare: bytes[POLY_BYTES], secret
  * @uses _chunks, transfer_word, matrix_cache_high, matrix_cache_low

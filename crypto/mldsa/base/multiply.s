@@ -12,8 +12,8 @@
 .alias odd_products, w3
 
 .table _inverses
-  quarter_constant -modinv(Q, 1 << 64) % (1 << 64)
-  quarter_constant -256 * modinv(Q, 1 << 64) % (1 << 64)
+  .dword    -modinv(Q, 1 << 64) % (1 << 64)
+  .dword    -256 * modinv(Q, 1 << 64) % (1 << 64)
   .zero 16
 .endtable
 

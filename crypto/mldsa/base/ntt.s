@@ -10,11 +10,11 @@
  * Order in the NTT domain: of each 16 coefficients, the even ones and then the odd ones.
  */
 
+.include "bits.inc"
 .include "fraction.inc"
 .include "table.inc"
 
 .alias poly, x12
-.alias index, x2
 .alias cursor, x3
 .alias twiddle_pointer, x4
 .alias lower_index, x5
@@ -23,7 +23,7 @@
 
 .alias lower, w0
 .alias upper, w1
-.alias column, w0     /* to w7, in the middle pass */
+.alias column, w0     /* to w7: in the middle pass, words whose coefficients are 16 apart */
 .alias products, w8   /* to w11 */
 .alias twiddles, w12  /* to w15 */
 .alias first_layer, w20
@@ -44,7 +44,7 @@
   fraction_of \scale
   fraction_of \scale * modpow(ZETA, bitrev(1, 8), Q)
   zeta_of   1
-  quarter_constant 0
+  .dword    0
 .endm
 
 .table _ntt_first_layer
@@ -103,21 +103,6 @@
   li        twiddle_index, twiddles
   ret
 .endroutine
-
-/* Load or store the eight words at `cursor` whose coefficients are 16 apart. */
-.macro move_column instruction
-  li        index, column
-  .for word, 0, 8
-    \instruction index++, 2 * WORD_BYTES * word(cursor)
-  .endr
-.endm
-
-.macro load_subtree
-  li        index, twiddles
-  .for word, 0, SUBTREE_WORDS
-    bn.lid    index++, WORD_BYTES * word(twiddle_pointer)
-  .endr
-.endm
 
 /* Regroup `lower` and `upper` between layer `layer` of a subtree and the one above, either way, so
  * that the partners of each butterfly are in the same lane. */
@@ -192,7 +177,7 @@
   li        twiddle_pointer, _middle_twiddles
   loopi     2
     loopi     2
-      move_column bn.lid
+      load_words column, 8, 0, cursor, 2 * WORD_BYTES
       loopi     3
         bn.lid    twiddle_index, 0(twiddle_pointer++)
         .for i, 0, 4
@@ -203,7 +188,7 @@
           bn.add    w(column + 2 * i), w(column + i), w(products + i)
         .endr
       endloop
-      move_column bn.sid
+      store_words column, 8, 0, cursor, 2 * WORD_BYTES
       addi      twiddle_pointer, twiddle_pointer, -3 * WORD_BYTES
       addi      cursor, cursor, WORD_BYTES
     endloop
@@ -214,7 +199,7 @@
   addi      cursor, poly, 0
   li        twiddle_pointer, _inner_twiddles
   loopi     16
-    load_subtree
+    load_words twiddles, SUBTREE_WORDS, 0, twiddle_pointer
     addi      twiddle_pointer, twiddle_pointer, SUBTREE_WORDS * WORD_BYTES
     bn.lid    lower_index, 0(cursor)
     bn.lid    upper_index, WORD_BYTES(cursor)
@@ -260,7 +245,7 @@
   addi      cursor, poly, 0
   li        twiddle_pointer, _inner_twiddles + 15 * SUBTREE_WORDS * WORD_BYTES
   loopi     16
-    load_subtree
+    load_words twiddles, SUBTREE_WORDS, 0, twiddle_pointer
     addi      twiddle_pointer, twiddle_pointer, -SUBTREE_WORDS * WORD_BYTES
     bn.lid    lower_index, 0(cursor)
     bn.lid    upper_index, WORD_BYTES(cursor)
@@ -284,7 +269,7 @@
   li        twiddle_pointer, _middle_twiddles + 5 * WORD_BYTES
   loopi     2
     loopi     2
-      move_column bn.lid
+      load_words column, 8, 0, cursor, 2 * WORD_BYTES
       loopi     3
         bn.lid    twiddle_index, 0(twiddle_pointer)
         addi      twiddle_pointer, twiddle_pointer, -WORD_BYTES
@@ -295,7 +280,7 @@
           multiply_fractions w(column + 4 + i), w(products + i), twiddles, 3 - i
         .endr
       endloop
-      move_column bn.sid
+      store_words column, 8, 0, cursor, 2 * WORD_BYTES
       addi      twiddle_pointer, twiddle_pointer, 3 * WORD_BYTES
       addi      cursor, cursor, WORD_BYTES
     endloop

@@ -8,6 +8,7 @@
 
 .alias carries, w18  /* in carry_mask: whether a candidate so far is rejected */
 .alias none_rejected, x7
+.alias store_pointer, x9
 
 .equ GROUP_LANES, GROUP_BITS / 64
 .equ BLOCK_GROUPS, SHAKE128_LANES / GROUP_LANES
@@ -49,14 +50,17 @@
  * While KMAC computes a block, the groups of the one before are multiplied, unless one of them may
  * still move. The next entry's hash starts before the last of them. The entry stays in _chunks.
  *
+ * @param[in]     x10 rho_pointer: bytes[SEED_BYTES], public
+ * @param[in]     x12 v: bytes[POLY_BYTES], secret
+ * @param[in,out] x13 sum: accum[1], secret
+ * @param[in]     x15 spare: bytes[POLY_BYTES], secret
+ * @param[in]     x16 rows_left: u32 in [1, K], public
  * @uses _chunks
  * @category sampling
  * clobbered registers: x2 to x9, x11, x13, x16, w0 to w11, w14, w18, ACC
  * clobbered flag groups: FG0
  */
 .routine _sample_and_multiply
-  .alias store_pointer, x9
-
   .macro store_groups count
     hash_block
     loopi     \count
@@ -90,12 +94,12 @@ complete:
   jal       x1, _begin_entry
 finish:
   sub       pairs, store_pointer, group_pointer
-  srli      pairs, pairs, 6
+  srli      pairs, pairs, 6  /* / PAIR_BYTES */
   jal       x0, _multiply_pairs
 .endroutine
 
 /**
- * Take the rejected candidates out of the groups from x4 up to x9, and append new ones.
+ * Take the rejected candidates out of the groups from `group_pointer` on, and append new ones.
  *
  * Each turn finds the first rejected field, moves all later fields down by one, and puts the next
  * candidate of the hash at the end. If that is rejected too, a later turn finds it.
@@ -108,7 +112,6 @@ finish:
 .routine _replace_rejected
   .alias cursor, x3
   .alias unread, x8  /* candidates of this block, with those in `reserve` */
-  .alias end, x9
   .alias pointer, x11
   .alias reserve, w1
   .alias above, w2
@@ -123,7 +126,7 @@ search:
   test_carries found
   beq       none_rejected, x0, replace
   addi      cursor, cursor, WORD_BYTES
-  bne       cursor, end, search
+  bne       cursor, store_pointer, search
   ret
 
 replace:
@@ -139,9 +142,9 @@ have_group:
   bn.mov    above, reserve
   bn.rshi   reserve, wzero, reserve >> FIELD_BITS
 
-  addi      pointer, end, 0
-  sub       x7, end, cursor
-  srli      x7, x7, 5
+  addi      pointer, store_pointer, 0
+  sub       x7, store_pointer, cursor
+  srli      x7, x7, 5  /* / WORD_BYTES */
   li        x2, moved
   loop      x7
     addi      pointer, pointer, -WORD_BYTES

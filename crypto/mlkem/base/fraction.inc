@@ -35,12 +35,8 @@
 .equ TIMES_2_16, 2       /*   the fraction of 2^16 */
 .equ TIMES_INVERSE_128, 3
 
-.macro quarter_word value
-  .word (\value) & 0xffffffff, (\value) >> 32
-.endm
-
 .macro fraction_of factor
-  quarter_word ((\factor) % Q << 32) / Q
+  .dword    ((\factor) % Q << 32) / Q
 .endm
 
 .macro load_fraction_constants

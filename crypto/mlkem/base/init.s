@@ -17,7 +17,7 @@
 .table _fraction_constants
   .wide 0xffff * EACH_LANE
   .wide FRACTION_BIAS * EACH_LANE
-  quarter_word Q
+  .dword    Q
   fraction_of 1
   fraction_of 1 << 16
   fraction_of modinv(128, Q)

@@ -166,7 +166,7 @@
 /* The fraction of gamma = ZETA^(2 BitRev7(i) + 1) for each pair i, in units of 2^-64. */
 .table _gammas
   .for i, 0, N / 2
-    quarter_word (modpow(ZETA, 2 * bitrev(i, 7) + 1, Q) << 64) / Q
+    .dword    (modpow(ZETA, 2 * bitrev(i, 7) + 1, Q) << 64) / Q
   .endr
 .endtable
 

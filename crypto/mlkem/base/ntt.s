@@ -200,7 +200,7 @@
 .table _inner_zetas
   .for block, 16, 32
     zetas     block, 1
-    quarter_word 0
+    .dword    0
     zetas     2 * block, 2
     zetas     4 * block, 4
   .endr
