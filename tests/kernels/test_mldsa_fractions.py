@@ -24,7 +24,7 @@ FACTOR_TABLES = ("_ntt_first_layer", "_column_first_layer", "_middle_twiddles", 
 
 @pytest.fixture
 def scalar(request):
-    """One scalar target, as the arithmetic is the same on all, and the set with the longest rows."""
+    """One scalar target, as all have the same arithmetic, and the set with the longest rows."""
     link = ["ntt", "intt", "matrix_column", "multiply_add", "probe_to_integers", "probe_multiply"]
     options = {"sets": [87], "backends": ["base"], "link": link, "sources": [PROBE]}
     return Kernel(cases(request.path.parent, "mldsa", **options)[0], seed=request.node.name)
