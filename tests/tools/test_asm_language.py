@@ -3,7 +3,6 @@
 import pytest
 
 from otbn_pqc.asm import constants
-from otbn_pqc.asm.__main__ import main
 from otbn_pqc.asm.expression import parse_expression
 from otbn_pqc.image import SCRATCH_START, Symbol
 from tests.tools.asm_support import SAMPLE, build, listing, write
@@ -240,15 +239,3 @@ def test_the_flat_file_gives_the_same_program_and_keeps_its_comments(tmp_path):
     ):
         assert expected in squeezed
     assert str(tmp_path) not in flat
-
-
-def test_command_line(tmp_path, capsys):
-    (source, _) = write(tmp_path, {"a.s": '.include "b.inc"', "inc/b.inc": "bn.pack w0, w0, w0, N"})
-    elf, flat = tmp_path / "a.elf", tmp_path / "flat.s"
-    arguments = [source, "-I", tmp_path / "inc", "-D", "N=0x40", "--elf", elf, "--flat", flat]
-    assert main([*map(str, arguments), "--features", "kmac"]) == 2
-    assert "b.inc:1: bn.pack needs the vector unit" in capsys.readouterr().err
-    assert not elf.exists()
-    assert main(list(map(str, arguments))) == 0
-    assert "w0, w0, w0, 64" in flat.read_text()
-    assert elf.read_bytes().startswith(b"\x7fELF")

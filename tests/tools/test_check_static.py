@@ -1,5 +1,7 @@
 """The static checks: on the images, and on programs that are broken on purpose."""
 
+import re
+
 import pytest
 from click.testing import CliRunner
 
@@ -30,6 +32,16 @@ def call_chain(depth):
 @pytest.mark.parametrize("pset", catalog.SETS)
 def test_the_images_pass(target, pset):
     assert [str(finding) for finding in static.check(target, catalog.SETS[pset])] == []
+
+
+@pytest.mark.parametrize("pset", ["ML-KEM-768", "ML-DSA-65"])
+def test_the_reference_kernels_pass(pset):
+    """They are in no image."""
+    texts = [path.read_text() for path in (catalog.CRYPTO_DIR / "reference").glob("*.s")]
+    names = re.findall(r"^\.routine (\w+)", "\n".join(texts), re.MULTILINE)
+    assert names
+    image = catalog.library(catalog.DEFAULT_TARGET, pset, names)
+    assert [str(finding) for finding in static.check_image(image)] == []
 
 
 @pytest.mark.parametrize(
