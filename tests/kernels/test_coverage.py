@@ -10,15 +10,21 @@ from otbn_pqc import catalog
 from tests.kernels.harness import cases
 
 HERE = Path(__file__).parent
+WORDS = re.compile(r"^[ \t*]*(@category|\.routine)\s+(\w+)(?:\s|$)", re.MULTILINE)
 SCHEMES = sorted({pset.scheme for pset in catalog.SETS.values()})
 
 
 def public_routines(folders):
-    """The routines in some folders. A file hides one of the same name in a later folder."""
+    """Each routine's category, by name. A file hides one of the same name in a later folder."""
     files = {path.name: path for folder in reversed(folders) for path in folder.glob("*.s")}
-    texts = (path.read_text(encoding="utf-8") for path in files.values())
-    pattern = re.compile(r"^\s*\.routine\s+([A-Za-z]\w*)\s*(?:/\*.*)?$", re.MULTILINE)
-    return {name for text in texts for name in pattern.findall(text)}
+    found, category = {}, None
+    for path in files.values():
+        for keyword, word in WORDS.findall(path.read_text(encoding="utf-8")):
+            if keyword == "@category":
+                category = word
+            elif not word.startswith("_"):
+                found[word] = category
+    return found
 
 
 def all_cases():
@@ -35,7 +41,7 @@ def untested(target, scheme, found):
     """The kernels of a scheme, or with None the shared ones, that no case covers."""
     on, root = catalog.target(target), catalog.CRYPTO_DIR
     if scheme:
-        routines = public_routines([root / scheme / folder for folder in on.kernels])
+        routines = set(public_routines([root / scheme / folder for folder in on.kernels]))
     else:
         shared = ["common", "hash", f"hash/{on.hash}"]
         routines = set().union(*(public_routines([root / folder]) for folder in shared))
@@ -51,15 +57,16 @@ def test_every_kernel_has_a_test(target, scheme):
 
 
 @pytest.mark.parametrize("folder", [*SCHEMES, "reference"])
-def test_every_other_routine_has_a_test_or_is_in_an_image(folder):
-    """The known answers test scheme code, and //tests/campaigns shows that they reach all of it."""
-    missing = public_routines([catalog.CRYPTO_DIR / folder])
-    missing -= {name for case in all_cases() for name in case.covers}
+def test_every_other_routine_has_a_test(folder):
+    """Scheme code, which only steers and hashes, is tested as part of the images that hold it."""
+    routines = public_routines([catalog.CRYPTO_DIR / folder])
+    missing = set(routines) - {name for case in all_cases() for name in case.covers}
+    scheme_code = {name for name in missing if routines[name] in ("control", "hashing")}
     for target in catalog.TARGETS:
         for pset, operation in catalog.operations():
-            if missing and pset.scheme == folder:
-                missing -= set(catalog.image(target, pset, operation).symbols)
-    assert not missing
+            if missing & scheme_code and pset.scheme == folder:
+                missing -= scheme_code & set(catalog.image(target, pset, operation).symbols)
+    assert not missing, f"no kernel test covers {', '.join(sorted(missing))}"
 
 
 def test_a_missing_test_is_noticed():
