@@ -18,7 +18,10 @@ TIMINGS = {
     "long random delays": {"kmac_delay": 2000, "rnd_delay": 2000, "seed": 2},
     "the RTL's latencies and delays": {"kmac_timing": "rtl", "kmac_delay": 40, "seed": 3},
     "a fast permutation": {"kmac_permutation": 1},
-    "a KMAC that is never late": {"costs": {"csrrs": 400, "csrrw": 400}},
+    "a KMAC that is never late": {
+        "kmac_permutation": 1,
+        "costs": {"csrrw": 20, "bn.wsrr": 20, "csrrs": 20},
+    },
 }
 
 

@@ -36,6 +36,7 @@ def built_trials(target, pset, operation):
     yield from conditions.entry_state_trials(pset, operation)
     yield from conditions.earlier_run_trials(target, pset, operation)
     yield from injection.kmac_faults(target, pset, operation)
+    yield from injection.software_hash_failure(target, pset, operation)
     if operation == "sign":
         yield injection.endless_rejection(pset)
 

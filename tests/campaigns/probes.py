@@ -8,8 +8,7 @@ import hashlib
 from otbn_pqc.image import Feature
 from otbn_pqc.schemes.base import KEYS
 from otbn_pqc.sim import Machine
-
-FAILURE = 31  # the register
+from tests.schemes.injection import FAILURE_REGISTER
 
 
 class Caller:
@@ -36,14 +35,14 @@ def the_first_failure_stays(image, **options):
     call = Caller(image, options)
     call("image_fail", x10=5)
     call("image_fail", x10=6)
-    assert call.machine.x[FAILURE] == 5
+    assert call.machine.x[FAILURE_REGISTER] == 5
     return call.runs
 
 
 def finishing_without_a_session(image, **options):
     call = Caller(image, options)
     assert not call("hash_finish").kmac_open
-    assert call.machine.x[FAILURE] == 0
+    assert call.machine.x[FAILURE_REGISTER] == 0
     return call.runs
 
 
@@ -54,7 +53,7 @@ def starting_while_kmac_is_busy(image, **options):
     call.machine.inject_kmac_hang(0, 500)
     call.begin_shake256()
     assert call("hash_init").cycles > 400
-    assert call.machine.x[FAILURE] == 0
+    assert call.machine.x[FAILURE_REGISTER] == 0
     return call.runs
 
 

@@ -17,6 +17,7 @@ from tests.schemes.samples import KEM_Q
 from tests.schemes.trials import valid
 
 DSA_Q = 8380417
+FAILURE_REGISTER = 31
 RATE = {"SHAKE128": 168, "SHAKE256": 136}
 TAIL_BLOCKS = 4  # of candidates after the last that counts: a sampler may read ahead
 
@@ -72,9 +73,9 @@ def _sampler_output(pset, operation, function, message, gaps, rng):
 
 
 @cache
-def sessions(pset, operation):
-    """The hashes of the first sample, in order. The standards fix them for all targets."""
-    runner = Runner(pset)
+def sessions(pset, operation, target=catalog.DEFAULT_TARGET):
+    """The hashes of the first sample. Targets differ only in their order and repetitions."""
+    runner = Runner(pset, target)
     machine = runner.load(operation)
     runner.write(machine, valid(pset, operation).inputs)
     runner.execute(machine, operation)
@@ -173,7 +174,7 @@ def kmac_faults(target, pset, operation):
     if catalog.target(target).hash != "kmac":
         return
     base, kinds = valid(pset, operation), {}
-    for number, session in enumerate(sessions(pset, operation)):
+    for number, session in enumerate(sessions(pset, operation, target)):
         kinds.setdefault((session.function, len(session.message)), number)
     for n in sorted({*kinds.values(), number}):
         yield base.failing(
@@ -203,3 +204,15 @@ def _late_kmac(base, last):
         for session in (0, last):
             name = f"KMAC is too slow at {step} in session {session}"
             yield base.failing(name, "KMAC_TIMEOUT", prepare=late(session, step, 200_000))
+
+
+def software_hash_failure(target, pset, operation):
+    """Software Keccak cannot fail, but the scheme code is shared with a back end that can."""
+    if catalog.target(target).hash == "soft":
+        code = catalog.constants(target, pset)["STATUS_KMAC_ERROR"]
+
+        def fail(machine):
+            machine.x[FAILURE_REGISTER] = code
+
+        base = valid(pset, operation)
+        yield base.failing("hash failure", "KMAC_ERROR", prepare=lambda _: {"keccak_f1600": fail})

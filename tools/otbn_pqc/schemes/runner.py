@@ -15,6 +15,9 @@ from otbn_pqc.sim import Machine, Run
 #: Values by symbol. An integer is written as a 32-bit word.
 Inputs = Mapping[str, bytes | int]
 
+#: Enough for the signing loop to reach its own limit on the slowest target.
+_MAX_CYCLES = 4_000_000_000
+
 
 @dataclass(frozen=True)
 class Result:
@@ -57,7 +60,7 @@ class Runner:
         except ValueError as error:
             raise InputError(str(error)) from None
         self.images = dict(images or {})
-        self.run_options = dict(run_options or {})
+        self.run_options: dict[str, Any] = {"max_cycles": _MAX_CYCLES, **(run_options or {})}
         self.machine_options = machine_options
         self.last_result: Result | None = None
 
