@@ -104,3 +104,6 @@
 .equ PRODUCT_BITS, 2 * SECRET_BITS
 .equ PRODUCT_BIAS, BETA + 1
 .equ PRODUCT_BYTES, PRODUCT_BITS * WORD_BYTES
+
+/* Only in ML-DSA-44 can c * t0 reach gamma2. */
+.equ CT0_CAN_FAIL, TAU << (D - 1) >= GAMMA2

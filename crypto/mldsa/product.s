@@ -8,9 +8,9 @@
  */
 
 .include "params.inc"
-.include "bits.inc"
+.include "long.inc"
 
-.assert PRODUCT_BIAS > BETA && PRODUCT_BIAS + BETA < (1 << PRODUCT_BITS) - 1, "digits need a margin"
+.assert PRODUCT_BIAS >= BETA && PRODUCT_BIAS + BETA < (1 << PRODUCT_BITS) - 1, "digits need a margin"
 
 /* Words in a number. Four-bit fields repeat in each, so their tables need only one. */
 .equ WORDS, SECRET_BITS
@@ -25,14 +25,6 @@
 .alias first, w(high + WORDS)         /* and one more */
 .alias difference, factor             /* the same, once the multiplications are done */
 .alias bias, low
-
-/* The `words` registers from wd on = those from wa, plus or minus those from wb. */
-.macro long operation, with_carry, wd, wa, wb, words
-  \operation \wd, \wa, \wb
-  .for word, 1, \words
-    \with_carry w(\wd + word), w(\wa + word), w(\wb + word)
-  .endr
-.endm
 
 /* factor = s(sign * R) in two's complement, and FG0.C = whether it is negative, from the fields
  * ETA - s at `pointer`. To negate the odd terms, complement their fields. Changes `other`. */
@@ -49,36 +41,6 @@
   .for word, 1, WORDS
     bn.subb   w(factor + word), w(other + word % TABLE_WORDS), w(factor + word)
   .endr
-.endm
-
-/* Keeps the top word positive, so that a logical shift divides it. */
-.equ TOP_OFFSET, 4
-
-/* Store the digits of number / 2^shift modulo M, plus `bias`. `number` has WORDS
- * words and a signed top word t in [-2, 2], which stands for -t because R^256 = -1. */
-.macro store_digits number, shift, offset, pointer
-  .alias top_\@, w(\number + WORDS)
-
-  /* M = 1 modulo 2^shift, so taking off M times the low bits makes the division exact. */
-  bn.rshi   w30, \number, wzero >> (\shift)
-  bn.rshi   w30, wzero, w30 >> (256 - (\shift))
-  bn.sub    top_\@, top_\@, w30
-  bn.addi   top_\@, top_\@, TOP_OFFSET << (\shift)
-  .for word, 0, WORDS
-    bn.rshi   w(\number + word), w(\number + word + 1), w(\number + word) >> (\shift)
-  .endr
-  bn.rshi   top_\@, wzero, top_\@ >> (\shift)
-
-  bn.add    \number, \number, bias
-  .for word, 1, WORDS
-    bn.addc   w(\number + word), w(\number + word), w(bias + word % TABLE_WORDS)
-  .endr
-  bn.addc   top_\@, top_\@, wzero
-
-  /* No digit of the result is 0 or all ones, so this borrows from no other word. */
-  bn.addi   \number, \number, TOP_OFFSET
-  bn.sub    \number, \number, top_\@
-  store_words \number, WORDS, \offset, \pointer
 .endm
 
 /**
@@ -104,9 +66,7 @@
   .endif
   .for half, 1, -1, -1
     evaluate  fields, 1 - 2 * half
-    .for word, 0, WORDS               /* add M if it is negative */
-      bn.addc   w(factor + word), w(factor + word), wzero
-    .endr
+    long_carry factor, WORDS          /* add M if it is negative */
     store_words factor, WORDS, half * SECRET_BYTES, out
   .endr
   ret
@@ -131,53 +91,30 @@
     evaluate  s, 1 - 2 * half
     load_words other, WORDS, half * SECRET_BYTES, c
     jal       x1, _product_multiply
-
-    /* A negative factor was taken as itself plus R^256, which is one less: add c back. Then fold
-     * the high half in. The top word of the second result takes the place of `high`. */
-    .for word, 0, WORDS
-      bn.sel    w(other + word), w(other + word), wzero, C
-    .endr
-    .set RESULT, half == 0 ? first : low
-    long      bn.sub, bn.subb, w(RESULT), low, high, WORDS
-    bn.subb   w(RESULT + WORDS), wzero, wzero
-    long      bn.add, bn.addc, w(RESULT), w(RESULT), other, WORDS
-    bn.addc   w(RESULT + WORDS), w(RESULT + WORDS), wzero
+    long_fold (half == 0 ? first : low), low, other, WORDS
   .endr
 
-  long      bn.sub, bn.subb, difference, first, low, WORDS + 1
-  long      bn.add, bn.addc, first, first, low, WORDS + 1
+  bn.addi   w30, wzero, 4 * RADIX
+  long_raise first, WORDS, w30
+  long_sub  difference, first, low, WORDS + 1
+  long_add  first, first, low, WORDS + 1
   load_words bias, TABLE_WORDS, product_bias
-  store_digits first, 1, 0, out
-  store_digits difference, 1 + SECRET_BITS, PRODUCT_BYTES / 2, out
+  long_digits first, WORDS, 1, bias, TABLE_WORDS
+  store_words first, WORDS, 0, out
+  long_digits difference, WORDS, 1 + SECRET_BITS, bias, TABLE_WORDS
+  store_words difference, WORDS, PRODUCT_BYTES / 2, out
   ret
 .endroutine
 
 /**
- * (high, low) = factor * other, two columns of 64-bit limbs at a time. Keeps FG0.C.
+ * (high, low) = factor * other. Keeps FG0.C.
  *
  * @category arithmetic
  * clobbered registers: w8 to w19, ACC
  * clobbered flag groups: FG0
  */
 .routine _product_multiply
-  .equ LIMBS, 4 * WORDS
-
-  .for column, 0, 2 * LIMBS - 1
-    .set LAST, min(column, LIMBS - 1)
-    .for limb, column - LAST, LAST + 1
-      .set A, factor + limb / 4
-      .set B, other + (column - limb) / 4
-      .if column == 0
-        bn.mulqacc.z w(A).0, w(B).0, 0
-      .elseif limb < LAST || (column % 2 == 0 && column < 2 * LIMBS - 2)
-        bn.mulqacc w(A).(limb % 4), w(B).((column - limb) % 4), 64 * (column % 2)
-      .elseif column % 4 < 2 && column < 2 * LIMBS - 2
-        bn.mulqacc.so w(low + column / 4).L, w(A).(limb % 4), w(B).((column - limb) % 4), 64
-      .else
-        bn.mulqacc.so w(low + column / 4).U, w(A).(limb % 4), w(B).((column - limb) % 4), 64 * (column % 2)
-      .endif
-    .endr
-  .endr
+  long_multiply low, factor, other, WORDS
   ret
 .endroutine
 

@@ -242,32 +242,23 @@ done:
  * clobbered flag groups: FG0
  */
 .routine sign_hint
-  /* c_nibbles lies in c_poly, so c goes to v_poly, and c_poly takes the rows of t0. */
+  /* c_nibbles lies in c_poly, so c goes to v_poly, and c_poly takes the rows of c * t0. */
   la        x10, c_nibbles
   la        x11, v_poly
-  jal       x1, poly_from_nibbles
-  la        x10, v_poly
-  jal       x1, ntt
+  jal       x1, t0_factor
 
   la        row, w_vector
   la        hint_row, w_vector
   la        key_row, sk + SK_T0
 next_row:
   addi      x10, key_row, 0
-  la        x11, c_poly
-  jal       x1, t0_decode
-  la        x10, c_poly
-  jal       x1, ntt
-  la        x10, c_poly
   la        x11, v_poly
-  jal       x1, multiply
-  la        x10, c_poly
-  jal       x1, intt
+  la        x12, c_poly
+  jal       x1, multiply_t0
   addi      x10, row, 0
   la        x11, c_poly
   jal       x1, make_hint
-  .if TAU << (D - 1) >= GAMMA2
-    /* In the other sets no c * t0 is large enough. */
+  .if CT0_CAN_FAIL
     bne       rejected, x0, done
   .endif
   .declassify w0, "hints"

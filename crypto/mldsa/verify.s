@@ -69,27 +69,19 @@ next_column:
   jal       x1, sample_in_ball
   la        x10, v_poly
   la        x11, c_poly
-  jal       x1, poly_from_nibbles
-  la        x10, c_poly
-  jal       x1, ntt
+  jal       x1, t1_factor
 
-  /* w1 = UseHint(h, NTT^-1(w - NTT(c) * NTT(t1 * 2^d))), hashed row by row */
+  /* w1 = UseHint(h, NTT^-1(w) - c * t1 * 2^d), hashed row by row */
   jal       x1, hash_commitment_begin
   la        row, w_vector
   la        t1_row, pk + PK_T1
   la        hint_row, h_vector
   loopi     K
-    addi      x10, t1_row, 0
-    la        x11, v_poly
-    jal       x1, t1_decode
-    la        x10, v_poly
-    jal       x1, ntt
-    la        x10, v_poly
-    la        x11, c_poly
-    addi      x12, row, 0
-    jal       x1, multiply_add
     addi      x10, row, 0
-    jal       x1, intt
+    addi      x11, t1_row, 0
+    la        x12, c_poly
+    la        x13, v_poly
+    jal       x1, subtract_ct1
     addi      x10, row, 0
     addi      x11, hint_row, 0
     la        x12, v_poly

@@ -63,8 +63,8 @@ class Fractions(Integers):
 class Layout:
     """The kinds of polynomial at the seam.
 
-    `decoded` goes into ntt and `reduced` comes out of intt. `row` is an accum that holds only a
-    matrix product. The low bits of a split are w0 + `split_offset`.
+    `decoded` goes into ntt and `reduced` comes out of intt. The low bits of a split are
+    w0 + `split_offset`.
     """
 
     def __init__(self, kernel):
@@ -74,13 +74,12 @@ class Layout:
             self.reduced = Integers(kernel, STANDARD, 0, Q)
             self.ntt = Integers(kernel, EVEN_THEN_ODD, 0, Q, c.NTT_SCALE)
             self.accum = Fractions(kernel, EVEN_THEN_ODD, 0, c.ACCUM_NOISE, pow(N, -1, Q))
-            self.row, self.split_offset = self.accum, c.SPLIT_OFFSET
+            self.split_offset = c.SPLIT_OFFSET
         else:
             self.decoded = Integers(kernel, GROUPED, c.POLY_LOW, c.POLY_BOUND)
             self.reduced = Integers(kernel, GROUPED, 0, Q)
             self.ntt = Integers(kernel, STANDARD, 0, c.NTT_BOUND)
             self.accum = Integers(kernel, STANDARD, 0, c.ACCUM_BOUND, pow(2, -32, Q))
-            self.row = Integers(kernel, STANDARD, 0, c.MATRIX_BOUND, pow(2, -32, Q))
             self.split_offset = c.GAMMA2
 
     def put_reduced(self, f):

@@ -60,6 +60,21 @@ def ring_product(f, g):
     return full[:N] - full[N:]
 
 
+def challenges(rng, tau):
+    """Give polynomials with tau terms of 1 or -1: at either end, spread evenly, and anywhere."""
+    places = [range(tau), range(N - tau, N), range(0, 2 * tau, 2), range(N - 1, 0, -4)[:tau]]
+    for chosen in places + [rng.sample(range(N), tau) for _ in range(3)]:
+        for signs in (1, -1, rng.choices((1, -1), k=tau)):
+            c = np.zeros(N, int)
+            c[list(chosen)] = signs
+            yield c
+
+
+def peak(c, k):
+    """c(1/X) X^k, whose product with c has the greatest possible coefficient k."""
+    return ring_product(np.concatenate([c[:1], -c[:0:-1]]), np.arange(N) == k)
+
+
 def shake256(seed, counter, size=STREAM_BYTES):
     return hashlib.shake_256(seed + counter.to_bytes(2, "little")).digest(size)
 

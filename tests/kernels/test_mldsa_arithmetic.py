@@ -5,8 +5,8 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from tests.kernels import mldsa_model as fips
-from tests.kernels.mldsa_layout import Layout
-from tests.kernels.mldsa_model import N, Q
+from tests.kernels.mldsa_layout import Layout, nibbles
+from tests.kernels.mldsa_model import D, N, Q
 
 #: Candidates in a block of SHAKE128.
 BLOCK = 56
@@ -28,7 +28,7 @@ def test_intt(kernel):
         assert_array_equal(fips.ntt(kinds.reduced.read(buffer)), f)
 
 
-@pytest.mark.kernel("mldsa", "multiply", sets=[87])
+@pytest.mark.kernel("mldsa", "multiply", sets=[87], backends=["base"])
 def test_multiply(kernel):
     kinds = Layout(kernel)
     for (a, f), (b, g) in zip(kinds.ntt.samples(), kinds.ntt.samples(), strict=True):
@@ -36,20 +36,58 @@ def test_multiply(kernel):
         assert_array_equal(kinds.accum.read(a), f * g % Q)
 
 
-@pytest.mark.kernel("mldsa", "multiply_add", sets=[87])
+@pytest.mark.kernel("mldsa", "multiply_add", sets=[87], backends=["base"])
 def test_multiply_add(kernel):
     kinds = Layout(kernel)
-    inputs = zip(kinds.ntt.samples(), kinds.ntt.samples(), kinds.row.samples(), strict=True)
+    inputs = zip(kinds.ntt.samples(), kinds.ntt.samples(), kinds.accum.samples(), strict=True)
     for (a, f), (b, g), (row, h) in inputs:
         kernel.call("multiply_add", a, b, row)
         assert_array_equal(kinds.accum.read(row), (h + f * g) % Q)
+
+
+def key_products(kernel, prepare, bits):
+    """Give c, its factor, and fields of `bits` bits: extreme ones, and those that make peaks."""
+    for c in fips.challenges(kernel.rng, kernel.c.TAU):
+        peaks = [fips.peak(c, k) * sign > 0 for k in (0, N - 1) for sign in (1, -1)]
+        peaks = [peak * (2**bits - 1) for peak in peaks]
+        middle = np.full(N, 2 ** (bits - 1))
+        near_zero = [middle + step * np.eye(N, dtype=int)[0] for step in (-8, -1, 0, 1)]
+        kernel.free()
+        factor = kernel.alloc(kernel.c.POLY_BYTES)
+        kernel.call(prepare, kernel.put(nibbles(kernel.c, c)), factor)
+        buffers = [kernel.alloc(size) for size in (32 * bits, *[kernel.c.POLY_BYTES] * 2)]
+        for fields in [*peaks, *near_zero, *kernel.samples(N, 0, 2**bits - 1, random=1)]:
+            buffers[0].write(fips.encode(fields, bits))
+            yield c, factor, np.array(fields), *buffers
+
+
+@pytest.mark.kernel("mldsa", "multiply_t0", "t0_factor")
+def test_multiply_t0(kernel):
+    kinds = Layout(kernel)
+    for c, factor, fields, encoded, out, _ in key_products(kernel, "t0_factor", D):
+        kernel.call("multiply_t0", encoded, factor, out)
+        assert_array_equal(kinds.reduced.read(out), fips.ring_product(c, 2 ** (D - 1) - fields) % Q)
+
+
+@pytest.mark.kernel("mldsa", "subtract_ct1", "t1_factor")
+def test_subtract_ct1(kernel):
+    kinds, rows = Layout(kernel), []
+    for row, _ in kinds.accum.samples():
+        data = row.read()
+        kernel.call("intt", row)
+        rows.append((data, kinds.reduced.read(row)))
+    for c, factor, t1, encoded, row, spare in key_products(kernel, "t1_factor", 10):
+        data, w = kernel.rng.choice(rows)
+        row.write(data)
+        kernel.call("subtract_ct1", row, encoded, factor, spare)
+        assert_array_equal(kinds.reduced.read(row), (w - fips.ring_product(c, t1 << D)) % Q)
 
 
 def check_matrix(kernel, entry, routine, columns, *more):
     """Multiply the first columns by a vector, where entry(rho, row, column) models A."""
     kinds, rho = Layout(kernel), bytes(range(32))
     kernel.free()
-    rows = kinds.row.alloc(kernel.c.K)
+    rows = kinds.accum.alloc(kernel.c.K)
     seed, v, spare = kernel.put(rho), kinds.decoded.alloc(), kinds.decoded.alloc()
     vector = list(kinds.decoded.extremes())
     expected = np.zeros((kernel.c.K, N), int)
@@ -58,7 +96,7 @@ def check_matrix(kernel, entry, routine, columns, *more):
         v_hat = fips.ntt(kinds.decoded.read(v))
         kernel.call(routine, seed, column, v, rows, *more, x15=spare)
         expected += np.array([entry(rho, row, column) for row in range(kernel.c.K)]) * v_hat % Q
-        assert_array_equal(kinds.row.read(rows), expected.ravel() % Q)
+        assert_array_equal(kinds.accum.read(rows), expected.ravel() % Q)
     assert kernel.failure == 0
 
 

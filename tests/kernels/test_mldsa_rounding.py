@@ -53,7 +53,7 @@ def call_on_each(kernel, routine, inputs, sizes):
 def check_decoder(kernel, routine, bits, greatest, coefficients):
     """`coefficients` gives the polynomial that fields up to `greatest` stand for."""
     kinds = Layout(kernel)
-    for fields in [*samples(kernel, 0, greatest), *every_value(0, max(greatest, 1))]:
+    for fields in [*samples(kernel, 0, greatest), *every_value(0, greatest)]:
         sizes = [32 * bits, kernel.c.POLY_BYTES]
         _, out = call_on_each(kernel, routine, [fips.encode(fields, bits)], sizes)
         found = kinds.decoded.coefficients(kinds.decoded.in_standard_order(out))
@@ -65,12 +65,12 @@ def test_poly_from_nibbles(kernel):
     check_decoder(kernel, "poly_from_nibbles", 4, 2 * kernel.c.ETA, lambda x: kernel.c.ETA - x)
 
 
-@pytest.mark.kernel("mldsa", "t0_decode", sets=[44])
+@pytest.mark.kernel("mldsa", "t0_decode", sets=[44], backends=["base"])
 def test_t0_decode(kernel):
     check_decoder(kernel, "t0_decode", D, 2**D - 1, lambda x: 2 ** (D - 1) - x)
 
 
-@pytest.mark.kernel("mldsa", "t1_decode", sets=[44])
+@pytest.mark.kernel("mldsa", "t1_decode", sets=[44], backends=["base"])
 def test_t1_decode(kernel):
     check_decoder(kernel, "t1_decode", 10, 1023, lambda x: -x << D)
 
@@ -205,7 +205,7 @@ def check_hints(kernel, r, ct0):
     assert kernel.x[10] == 0
     kernel.call("make_hint", row, Layout(kernel).put_reduced(ct0))
     too_large = abs(ct0).max() >= kernel.c.GAMMA2
-    if kernel.pset.number == 44:
+    if kernel.c.CT0_CAN_FAIL:
         assert kernel.x[10] == too_large
     expected = fips.encode(fips.make_hint(-ct0, r + ct0, kernel.c.GAMMA2), 1)
     assert too_large or kernel.w[0].to_bytes(32, "little") == expected

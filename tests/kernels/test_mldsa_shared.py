@@ -103,30 +103,15 @@ def test_sample_in_ball_with_chosen_positions(kernel):
             check_sample_in_ball(kernel, bytes(kernel.c.CTILDE_BYTES), signs + positions)
 
 
-def challenges(kernel):
-    """Give polynomials with TAU terms of 1 or -1: at either end, spread evenly, and anywhere."""
-    tau, rng = kernel.c.TAU, kernel.rng
-    places = [range(tau), range(N - tau, N), range(0, 2 * tau, 2), range(N - 1, 0, -4)[:tau]]
-    for chosen in places + [rng.sample(range(N), tau) for _ in range(4)]:
-        for signs in kernel.samples(tau, 0, 1, random=0):
-            c = np.zeros(N, int)
-            c[list(chosen)] = 1 - 2 * np.array(signs)
-            yield c
-
-
 @pytest.mark.kernel("mldsa", "small_product", "challenge_prepare")
 def test_small_product(kernel):
     eta, one = kernel.c.ETA, np.eye(N, dtype=int)
     fixed = [0 * one[0], one[0], -one[0], one[1], -one[1], one[-1], -one[-1]]
-    for c in challenges(kernel):
+    for c in fips.challenges(kernel.rng, kernel.c.TAU):
         kernel.free()
         factor, out = kernel.alloc(kernel.c.CHALLENGE_BYTES), kernel.alloc(kernel.c.PRODUCT_BYTES)
         kernel.call("challenge_prepare", kernel.put(nibbles(kernel.c, c)), factor)
-
-        # With c(1/X) times X^k, coefficient k of the product reaches beta.
-        mirrored = np.concatenate([c[:1], -c[:0:-1]])
-        peaks = [fips.ring_product(mirrored, one[k]) for k in (0, 1, N - 2, N - 1)]
-        peaks = [sign * eta * s for s in peaks for sign in (1, -1)]
+        peaks = [sign * eta * fips.peak(c, k) for k in (0, 1, N - 2, N - 1) for sign in (1, -1)]
         for s in [*fixed, *peaks, *map(np.array, kernel.samples(N, -eta, eta))]:
             secret = kernel.put(fips.encode(eta - s, kernel.c.SECRET_BITS))
             kernel.call("small_product", secret, factor, out)

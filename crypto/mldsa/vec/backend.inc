@@ -16,6 +16,7 @@
 .equ NTT_BYTES, POLY_BYTES
 .equ ACCUM_BYTES, POLY_BYTES
 .equ SPLIT_BYTES, POLY_BYTES
+.equ FACTOR_BYTES, POLY_BYTES
 .equ POLY_LANE_BITS, 32
 .equ NTT_LANE_BITS, 32
 .equ ACCUM_LANE_BITS, 32
@@ -27,20 +28,19 @@
 
 /* A Montgomery product of a and b is below Q + a b / 2^32. The NTT adds or subtracts eight of them
  * and never reduces. So that no lane falls below 0, the decoders give it POLY_CENTRE + coefficient,
- * for a coefficient in (-Q, GAMMA1]. */
-.equ POLY_CENTRE, 10 * Q
-.equ POLY_LOW, POLY_CENTRE - Q
+ * for a coefficient in [-GAMMA1, GAMMA1]. */
+.equ POLY_CENTRE, 9 * Q
+.equ POLY_LOW, POLY_CENTRE - GAMMA1
 .equ POLY_BOUND, POLY_CENTRE + GAMMA1 + 1
 .equ NTT_BOUND, POLY_BOUND + 8 * (Q + Q / 27)
 
 /* bn.addvm takes Q off each sum, so an accumulator keeps only what its products have above Q. */
 .equ COLUMN_EXCESS, (NTT_BOUND * Q >> 32) + 1
-.equ MATRIX_BOUND, Q + L * COLUMN_EXCESS
-.equ ACCUM_BOUND, MATRIX_BOUND + (NTT_BOUND * NTT_BOUND >> 32) + 1
+.equ ACCUM_BOUND, Q + L * COLUMN_EXCESS
 .assert ACCUM_BOUND <= 2 * Q, "intt reduces its input with one subtraction"
 
 /* For cache.inc: an entry of A at 24 bits a coefficient, and this back end's own tables and
  * buffers in the signing image. */
 .equ CACHE_ENTRY_BYTES, 3 * N
-.equ BACKEND_DATA_BYTES, 101 * WORD_BYTES
+.equ BACKEND_DATA_BYTES, 107 * WORD_BYTES
 .equ BACKEND_SCRATCH_BYTES, 0

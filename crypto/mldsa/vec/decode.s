@@ -19,22 +19,6 @@
   addi      out, out, WORD_BYTES
 .endm
 
-/* A whole polynomial of top - (field << shift). */
-.macro decode constants, bits, shift=0
-  load_words field_mask, 2, \constants
-  loopi     GROUPS
-    load_string encoded, 8 * (\bits)
-    addi      encoded, encoded, 8 * (\bits)
-    unpack_fields fields, \bits, field_mask
-    .if \shift != 0
-      .for word, 0, GROUP_WORDS
-        bn.shv.8s w(fields + word), w(fields + word) << (\shift)
-      .endr
-    .endif
-    store_coefficients
-  endloop
-.endm
-
 .macro decode_constants bits, highest
   lanes     (1 << (\bits)) - 1
   lanes     POLY_CENTRE + (\highest)
@@ -50,48 +34,18 @@
  * clobbered flag groups: FG0
  */
 .routine poly_from_nibbles
-  decode    nibble_constants, 4
+  load_words field_mask, 2, nibble_constants
+  loopi     GROUPS
+    load_words columns, 1, 0, encoded
+    addi      encoded, encoded, WORD_BYTES
+    unpack_fields fields, 4, field_mask
+    store_coefficients
+  endloop
   ret
 .endroutine
 
 .table nibble_constants
   decode_constants 4, ETA
-.endtable
-
-/**
- * t0 = BitUnpack(encoded, 2^(d-1) - 1, 2^(d-1)) (FIPS 204, Algorithm 19).
- *
- * @param[in]  x10 encoded: bytes[T0_BYTES], secret
- * @param[out] x11 out: poly[1] in [POLY_LOW, POLY_BOUND), secret
- * @category packing
- * clobbered registers: x2, x3, x10, x11, w0 to w7, w16 to w19, w22, w23
- * clobbered flag groups: FG0
- */
-.routine t0_decode
-  decode    t0_constants, T0_BITS
-  ret
-.endroutine
-
-.table t0_constants
-  decode_constants T0_BITS, 1 << (D - 1)
-.endtable
-
-/**
- * -t1 * 2^d, where t1 = SimpleBitUnpack(encoded) (FIPS 204, Algorithm 18).
- *
- * @param[in]  x10 encoded: bytes[T1_BYTES], public
- * @param[out] x11 out: poly[1] in [POLY_LOW, POLY_BOUND), public
- * @category packing
- * clobbered registers: x2, x3, x10, x11, w0 to w7, w16 to w18, w22, w23
- * clobbered flag groups: FG0
- */
-.routine t1_decode
-  decode    t1_constants, T1_BITS, D
-  ret
-.endroutine
-
-.table t1_constants
-  decode_constants T1_BITS, 0
 .endtable
 
 /**

@@ -8,7 +8,7 @@
 .include "backend.inc"
 .include "bits.inc"
 
-.alias columns, w16   /* to w20; the string is loaded here as well */
+.alias columns, w16   /* to w22; the string is loaded here as well */
 
 /* In a table: `value`, modulo 2^32, in every lane. */
 .macro lanes value
@@ -22,6 +22,16 @@
 
 .macro store_group first, pointer
   store_words \first, GROUP_WORDS, 0, \pointer, GROUP_STRIDE
+.endm
+
+/* Exchange bit `bit` of the numbers of `count` registers with the lane bit that `size` stands for. */
+.macro exchange size, bit, count, to, from
+  .for low, 0, \count
+    .if (low & (\bit)) == 0
+      bn.trn1.\size w(\to + low), w(\from + low), w(\from + low + (\bit))
+      bn.trn2.\size w(\to + low + (\bit)), w(\from + low), w(\from + low + (\bit))
+    .endif
+  .endr
 .endm
 
 /* Load `bytes` bytes from `pointer` + `offset` to the start of `columns`. The address is a multiple

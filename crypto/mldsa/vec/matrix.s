@@ -1,206 +1,6 @@
-/* A column of A times a polynomial: RejNTTPoly (FIPS 204, Algorithm 30) fused with the product.
- *
- * A block of SHAKE128 is seven registers of candidates. They are all read first, and multiplied
- * while KMAC computes the next block, so an entry of A never goes through memory.
- *
- * One candidate in 1,024 is rejected, so a block is tested once, as a whole. After a rejection the
- * candidates no longer line up with the registers. They are then treated as a queue of 64 lanes:
- * `held`, the last register of the block before, and the seven new ones. The lowest `gap` lanes of
- * the queue are used up or empty.
- */
+/* A column of A times a polynomial, with and without a cache. matrix.inc has the sampler. */
 
-.include "lanes.inc"
-.include "multiply.inc"
-.include "cache.inc"
-
-.equ BLOCK_WORDS, SHAKE128_LANES / 3
-.equ FLAG_Z, 8
-
-.alias value_index, x4    /* the numbers of `value`, `sum` and `entry` */
-.alias sum_index, x5
-.alias entry_index, x6
-.alias gap, x7
-.alias missing, x8        /* words of the entry still to come */
-.alias rows, x9           /* rows still to sample */
-.alias rho, x10
-.alias column, x11
-.alias v, x12
-.alias row, x13
-.alias filled, x14
-.alias spare, x15
-.alias slot, x16          /* in matrix_cache_slots */
-
-.alias held, w0
-.alias block, w1          /* to w7 */
-.alias next_held, w8
-.alias seen, w9           /* bit 23 of a lane: a candidate there was rejected */
-.alias value, w10
-.alias sum, w11
-.alias entry, w12
-.alias below, w13         /* to w19 */
-.alias seed, w24          /* these outlast ntt */
-.alias nonce, w25
-.alias low_23, w26        /* the registers of matrix_constants */
-.alias to_bit_23, w27
-.alias bit_23, w28
-
-/* Start the hash of the entry that `nonce` names, and move that on to the next row. */
-.macro start_entry
-  hash_begin SHAKE128
-  hash_word seed
-  bn.mov    w30, nonce
-  bn.addi   nonce, nonce, 1 << 8      /* also the time that KMAC needs to take in `seed` */
-  hash_last w30, 2
-.endm
-
-/* Read registers `first` to `end` of a block. */
-.macro read_candidates first, end
-  .for word, \first, \end
-    hash_lanes entry, 3
-    bn.unpk   entry, entry, entry, 0
-    bn.and    w(block + word), entry, low_23
-    .if word == 0
-      bn.addv.8s seen, block, to_bit_23
-    .else
-      bn.addv.8s entry, w(block + word), to_bit_23
-      bn.or     seen, seen, entry
-    .endif
-  .endr
-.endm
-
-/* xd = FLAG_Z if no candidate that was read is rejected, else 0. */
-.macro test_candidates xd
-  bn.and    seen, seen, bit_23
-  csrrs     \xd, FG0, x0
-  andi      \xd, \xd, FLAG_Z
-.endm
-
-/* Add ws times the next word of v to the next word of the row. */
-.macro multiply_word ws
-  bn.lid    value_index, 0(v++)
-  bn.lid    sum_index, 0(row)
-  accumulate sum, \ws, value
-  bn.sid    sum_index, 0(row++)
-.endm
-
-/* Sample `rows` entries and add their products with v to the rows from `row` on. The first hash
- * has been started. If `caching`, the first `to_keep` entries also go to the cache, from `slot` on. */
-.macro sample_rows caching
-  .alias clean, x2
-  .alias count, x3
-  .alias lined_up, x10    /* FLAG_Z until the entry meets a rejection */
-  .alias four, x11
-  .alias to_keep, x14
-  .alias five, x17
-
-  load_words low_23, 3, matrix_constants
-  li        value_index, value
-  li        sum_index, sum
-  li        entry_index, entry
-  li        four, 4
-  li        five, 5
-next_entry:
-  bn.mov    held, wzero
-  li        gap, 8
-  li        missing, POLY_WORDS
-  li        lined_up, FLAG_Z
-  .if \caching
-    beq       to_keep, x0, next_block
-    li        lined_up, -1
-  .endif
-
-  /* Reading all of a block would start another permutation, and the next hash would wait for it.
-   * So stop where the last block normally has enough. */
-next_block:
-  hash_block
-  read_candidates 0, 4
-  beq       missing, four, enough_with_four
-fifth:
-  read_candidates 4, 5
-  beq       missing, five, enough_with_five
-sixth:
-  read_candidates 5, BLOCK_WORDS
-  test_candidates clean
-  bne       clean, lined_up, irregular
-  .for word, 0, BLOCK_WORDS
-    multiply_word w(block + word)
-  .endr
-  addi      missing, missing, -BLOCK_WORDS
-  jal       x0, next_block
-
-enough_with_five:
-  test_candidates clean
-  beq       clean, x0, sixth
-  jal       x0, line_up
-enough_with_four:
-  test_candidates clean
-  beq       clean, x0, fifth
-  jal       x0, line_up
-
-irregular:
-  li        lined_up, -1
-  bne       clean, x0, line_up
-  jal       x1, _matrix_drop_rejected
-
-  /* Shift the queue down until the gap is whole registers. Then `count` full ones follow it. */
-line_up:
-  bn.mov    next_held, w(block + BLOCK_WORDS - 1)
-  andi      x2, gap, 7
-  beq       x2, x0, 1f
-  loop      x2
-    .for word, 0, 1 + BLOCK_WORDS
-      bits_at   w(held + word), held + word, 32
-    .endr
-  endloop
-1:
-  addi      gap, gap, -1
-  srli      count, gap, 3
-  xori      count, count, BLOCK_WORDS         /* (64 - gap) / 8 */
-  addi      x2, gap, 1
-  srli      x2, x2, 3                         /* the number of the first, as `held` is w0 */
-  andi      gap, gap, 7
-  addi      gap, gap, 1
-  beq       count, x0, block_done
-
-  /* If that completes the entry, take no more than is missing, and start the next hash now. */
-  sub       five, count, missing
-  srli      five, five, 31
-  bne       five, x0, take
-  addi      count, missing, 0
-  hash_end
-  addi      rows, rows, -1
-  beq       rows, x0, take
-  start_entry
-take:
-  li        five, 5
-  sub       missing, missing, count
-  .if \caching
-    beq       to_keep, x0, 1f
-    loop      count
-      bn.sid    x2, 0(spare++)
-      addi      x2, x2, 1
-    endloop
-    sub       x2, x2, count
-1:
-  .endif
-  loop      count
-    bn.movr   entry_index, x2++
-    multiply_word entry
-  endloop
-block_done:
-  bn.mov    held, next_held
-  bne       missing, x0, next_block
-
-  addi      v, v, -POLY_BYTES
-  .if \caching
-    beq       to_keep, x0, 1f
-    addi      to_keep, to_keep, -1
-    addi      spare, spare, -POLY_BYTES
-    jal       x1, _matrix_keep
-1:
-  .endif
-  bne       rows, x0, next_entry
-.endm
+.include "matrix.inc"
 
 /**
  * Add column j of A times NTT(v) to w (FIPS 204, Algorithms 32 and 48). Column 0 sets w.
@@ -217,7 +17,7 @@ block_done:
 .routine matrix_column
   li        rows, K
   jal       x1, _matrix_begin
-  sample_rows 0
+  sample_rows KEEP_NONE
   ret
 .endroutine
 
@@ -247,29 +47,30 @@ block_done:
   li        rows, K
   beq       filled, x0, fill
 
-  sub       rows, rows, in_cache
-  .if CACHE_ENTRIES == K * L
-    jal       x1, _matrix_transform
-    jal       x0, _matrix_multiply_cached
-  .else
+  .if CACHE_ENTRIES < K * L
+    sub       rows, rows, in_cache
     .if CACHE_ENTRIES >= K
-      bne       rows, x0, 1f
-      jal       x1, _matrix_transform
-      jal       x0, _matrix_multiply_cached
-1:
+      beq       rows, x0, all_cached
     .endif
     jal       x1, _matrix_begin
-    li        x14, 0
+    li        to_keep, 0
     beq       in_cache, x0, sample
     jal       x1, _matrix_multiply_cached
     jal       x0, sample
   .endif
+  .if CACHE_ENTRIES >= K
+all_cached:
+    jal       x1, _matrix_transform
+    jal       x0, _matrix_multiply_cached
+  .endif
 
 fill:
   jal       x1, _matrix_begin
-  addi      x14, in_cache, 0
+  .if CACHE_ENTRIES < K * L
+    addi      to_keep, in_cache, 0
+  .endif
 sample:
-  sample_rows 1
+  sample_rows (CACHE_ENTRIES == K * L ? KEEP_ALL : KEEP_SOME)
   ret
 .endroutine
 

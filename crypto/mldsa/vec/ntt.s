@@ -27,16 +27,6 @@
 .alias twiddles, w16      /* to w22 */
 .alias term, w23
 
-/* Exchange bit `bit` of the numbers of `count` registers with the lane bit that `size` stands for. */
-.macro exchange size, bit, count, to, from
-  .for low, 0, \count
-    .if (low & (\bit)) == 0
-      bn.trn1.\size w(\to + low), w(\from + low), w(\from + low + (\bit))
-      bn.trn2.\size w(\to + low + (\bit)), w(\from + low), w(\from + low + (\bit))
-    .endif
-  .endr
-.endm
-
 /* Transpose w0 to w7 into w8 to w15. */
 .macro transpose
   exchange  2q, 4, 8, w8, w0
@@ -99,7 +89,7 @@
  * NTT (FIPS 204, Algorithm 41), in place.
  *
  * bn.mulvm takes any lane and returns little more than Q, so nothing needs reducing: a lane moves
- * by at most eight such terms, and starts at nine times Q or more.
+ * by at most eight such terms, and starts near nine times Q.
  *
  * @param[in,out] x10 a: poly[1] in [POLY_LOW, POLY_BOUND) -> ntt[1] in [0, NTT_BOUND), secret
  * @category arithmetic

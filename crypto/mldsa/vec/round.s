@@ -137,9 +137,6 @@
   .endif
 .endtable
 
-/* Only in ML-DSA-44 can c * t0 reach gamma2. */
-.equ CT0_CAN_FAIL, TAU << (D - 1) >= GAMMA2
-
 /**
  * MakeHint(-c t0, w - c s2 + c t0) (FIPS 204, Algorithm 39), from the r0 that subtract_cs2 accepted.
  *

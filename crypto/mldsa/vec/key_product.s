@@ -1,0 +1,298 @@
+/* c * t0 and c * t1 with no NTT: the steps between wide_product, the keys and a `poly`.
+ *
+ * Nibbles hold ETA - c, so a `factor` starts with the wide_factor of -c. Its second half is free.
+ */
+
+.include "lanes.inc"
+.include "wide_product.inc"
+
+.assert WIDE_FACTOR_BYTES + CLASSES_BYTES <= FACTOR_BYTES && WIDE_WORK_BYTES <= POLY_BYTES, "no room"
+
+/* Ten bits, less this, are in the range of wide_product. */
+.equ HALF, 512
+
+.alias field_mask, w27    /* the first two registers of each table here */
+.alias centre, w28
+
+/* Sort the polynomial of `bits`-bit fields at `encoded` into classes at `out`. A lane takes 16
+ * neighbours, so fields j and j + 8 are the next two of class j. If x register `skip` is not zero,
+ * each field is taken from its bit 3 on. Both pointers change. */
+.macro unpack_classes bits, encoded, out, skip=x0
+  loopi     2
+    load_string \encoded, 16 * (\bits)
+    .if \skip != x0
+      beq       \skip, x0, 1f
+      .for word, 0, STRING_WORDS
+        bits_at   w(columns + word), columns + word, 3
+      .endr
+1:
+    .endif
+    unpack_fields w0, \bits, field_mask, 16
+    .for class, 0, CLASSES
+      bn.or     w(class), w(class), w(class + CLASSES) << 16
+    .endr
+    store_words w0, CLASSES, 0, \out, CLASS_BYTES
+    addi      \encoded, \encoded, 16 * (\bits)
+    addi      \out, \out, WORD_BYTES
+  endloop
+.endm
+
+/* In a `poly`, word 4 j + g holds eight of the 32 digits of class j. Its even and odd digits, half
+ * of them in w0 and w1 and half in w2 and w3, become those four words, in w4 to w7. */
+.macro interleave_digits
+  exchange  8s, 1, 4, w4, w0
+  exchange  4d, 1, 4, w0, w4
+  exchange  2q, 1, 4, w4, w0
+.endm
+
+/* wd and the next register = the even and the odd digits of the word at `pointer`, which advances.
+ * x register `index` holds the number of w30. */
+.macro load_digits wd, pointer, index, mask
+  bn.lid    \index, 0(\pointer++)
+  bn.and    w(\wd), w30, \mask
+  bn.shv.8s w(\wd + 1), w30 >> 16
+.endm
+
+/**
+ * Prepare c for multiply_t0.
+ *
+ * @param[in]  x10 c: nibbles[1], public
+ * @param[out] x11 out: bytes[WIDE_WORK_BYTES], public
+ * @category arithmetic
+ * clobbered registers: x2, x3, x10, x11, w0 to w28
+ * clobbered flag groups: FG0
+ */
+.routine t0_factor
+  .alias c, x10
+  .alias out, x11
+
+  load_words field_mask, 2, factor_constants
+  addi      x3, out, 0
+  unpack_classes 4, c, x3
+  addi      x10, out, 0
+  jal       x0, wide_challenge
+.endroutine
+
+.table factor_constants
+  lanes     15
+  repeated  ETA, 16
+.endtable
+
+/**
+ * c * t0 (FIPS 204, Algorithm 7, line 25), from one polynomial of the secret key.
+ *
+ * Its digits would need 19 bits, so it takes two products. A field 2^12 - t0 is 8 high + low, and
+ * then -t0 = 8 (high - HALF) + low.
+ *
+ * @param[in]  x10 encoded: bytes[T0_BYTES], secret
+ * @param[in,out] x11 c: bytes[WIDE_FACTOR_BYTES] -> factor[1], secret
+ * @param[out] x12 out: poly[1] in [0, Q), secret
+ * @category packing
+ * clobbered registers: x2 to x12, w0 to w28, ACC
+ * clobbered flag groups: FG0
+ */
+.routine multiply_t0
+  .alias encoded, x4
+  .alias c, x5
+  .alias out, x6
+  .alias is_high, x7
+  .alias constants, x8
+  .alias digits_out, x12
+  .alias high, x10
+  .alias low, x11
+  .alias digit_mask, w27  /* the registers of ct0_constants */
+  .alias unbias, w28
+
+  addi      encoded, x10, 0
+  addi      c, x11, 0
+  addi      out, x12, 0
+  li        is_high, 0
+  la        constants, t0_constants
+  addi      digits_out, c, WIDE_FACTOR_BYTES
+  loopi     2
+    load_words field_mask, 2, 0, constants
+    addi      x10, encoded, 0
+    addi      x11, out, 0
+    unpack_classes T0_BITS, x10, x11, is_high
+    addi      x10, out, 0
+    addi      x11, c, 0
+    jal       x1, wide_product
+    li        is_high, 1
+    addi      constants, constants, 2 * WORD_BYTES
+    addi      digits_out, out, POLY_BYTES - CLASSES_BYTES
+  endloop
+
+  /* The high digits lie at the end of `out`. Its words are written no sooner than they are read. */
+  load_words digit_mask, 2, ct0_constants
+  addi      high, digits_out, 0
+  addi      low, c, WIDE_FACTOR_BYTES
+  li        x3, w30
+  loopi     CLASSES
+    .for even, 0, 4, 2
+      load_digits even, high, x3, digit_mask
+      load_digits w4, low, x3, digit_mask
+      .for odd, 0, 2
+        bn.shv.8s w30, w(even + odd) << 3
+        bn.addv.8s w30, w30, w(w4 + odd)
+        bn.subvm.8s w(even + odd), w30, unbias
+      .endr
+    .endr
+    interleave_digits
+    store_words w4, GROUPS, 0, out
+    addi      out, out, GROUP_STRIDE
+  endloop
+  ret
+.endroutine
+
+.table t0_constants
+  lanes     7
+  repeated  0, 16
+  lanes     2 * HALF - 1
+  repeated  HALF, 16
+.endtable
+
+.table ct0_constants
+  lanes     0xffff
+  lanes     9 * WIDE_BIAS
+.endtable
+
+/* With this, a digit of -c * (t1 - HALF) and an offset add up to CT1_BIAS - c * t1. Times 2^d, the
+ * bias is a small negative number modulo Q = 1023 * 2^d + 1. */
+.equ CT1_BIAS, 64 * 1023
+.equ OFFSET_BIAS, CT1_BIAS - WIDE_BIAS
+.assert OFFSET_BIAS >= HALF * TAU, "offsets must be positive"
+
+/**
+ * Prepare c for subtract_ct1.
+ *
+ * wide_product takes t1 - HALF, so HALF times -c * (1 + X + ... + X^255) is missing from its
+ * result. Coefficient i of that is twice the sum of the terms up to i, less the sum of all. So the
+ * running sum is made twice: to find that total, and then starting from minus half of it.
+ *
+ * @param[in]  x10 c: nibbles[1], public
+ * @param[out] x11 out: bytes[WIDE_WORK_BYTES], public
+ * @param[out] ct1_offsets: poly[1], public
+ * @category arithmetic
+ * clobbered registers: x2 to x4, x10, x11, w0 to w28
+ * clobbered flag groups: FG0
+ */
+.routine t1_factor
+  .alias c, x10
+  .alias offsets, x4
+  .alias sums, w0         /* to w7 */
+  .alias before, w8
+  .alias nibble_mask, w24 /* the registers of offset_constants */
+  .alias eta, w25
+  .alias total, w26       /* in its top lane */
+  .alias start, w27
+
+  load_words nibble_mask, 4, offset_constants
+  loopi     2
+    la        offsets, ct1_offsets
+    loopi     GROUPS
+      load_words columns, 1, 0, c
+      unpack_fields sums, 4, nibble_mask
+      .for word, 0, GROUP_WORDS
+        bn.subv.8s w(sums + word), w(sums + word), eta
+        bn.shv.8s w(sums + word), w(sums + word) << 10
+        .if word > 0
+          bn.addv.8s w(sums + word), w(sums + word), w(sums + word - 1)
+        .endif
+      .endr
+      bn.rshi   before, w(sums + 7), total >> (256 - 32)
+      .irp distance, 32, 64, 128
+        bn.rshi   w30, before, wzero >> (256 - \distance)
+        bn.addv.8s before, before, w30
+      .endr
+      .for word, 0, GROUP_WORDS
+        bn.addv.8s w(sums + word), w(sums + word), before
+      .endr
+      bn.mov    total, w(sums + 7)
+      store_group sums, offsets
+      addi      c, c, WORD_BYTES
+      addi      offsets, offsets, WORD_BYTES
+    endloop
+    addi      c, c, -NIBBLES_BYTES
+    bn.shv.8s total, total >> 1
+    bn.subv.8s total, start, total
+  endloop
+  jal       x0, t0_factor
+.endroutine
+
+/* The first sum starts high enough to end positive. */
+.table offset_constants
+  lanes     15
+  lanes     ETA
+  lanes     2 * WIDE_BIAS
+  lanes     WIDE_BIAS + OFFSET_BIAS
+.endtable
+
+/**
+ * NTT^-1(w) - c * t1 * 2^d (FIPS 204, Algorithm 8, line 9), in place, for one row.
+ *
+ * For x = 2^10 high + low, x * 2^d = (low + high) * 2^d - high modulo Q, which is below 2 Q.
+ *
+ * @param[in,out] x10 w_row: accum[1] in [0, ACCUM_BOUND) -> poly[1] in [0, Q), public
+ * @param[in]     x11 encoded: bytes[T1_BYTES], public
+ * @param[in]     x12 c: bytes[WIDE_FACTOR_BYTES], public
+ * @param[out]    x13 spare: bytes[WIDE_WORK_BYTES], public
+ * @param[in]     ct1_offsets: poly[1], public
+ * @category packing
+ * clobbered registers: x2 to x5, x10 to x13, w0 to w28, ACC
+ * clobbered flag groups: FG0
+ */
+.routine subtract_ct1
+  .alias encoded, x11
+  .alias c, x12
+  .alias spare, x13
+  .alias row, x4
+  .alias offsets, x5
+  .alias high, w8
+  .alias digit_mask, w25  /* the registers of t1_constants */
+  .alias unbias, w26
+
+  addi      row, x10, 0
+  jal       x1, intt
+
+  load_words field_mask, 2, t1_constants + 2 * WORD_BYTES
+  addi      x10, spare, 0
+  unpack_classes T1_BITS, encoded, x10
+  addi      x10, spare, 0
+  addi      x11, c, 0
+  addi      x12, spare, 0
+  jal       x1, wide_product
+
+  load_words digit_mask, 3, t1_constants
+  la        offsets, ct1_offsets
+  li        x3, w30
+  loopi     CLASSES
+    load_digits w0, spare, x3, digit_mask
+    load_digits w2, spare, x3, digit_mask
+    interleave_digits
+    .for word, w4, w4 + GROUPS
+      bn.lid    x3, 0(offsets++)
+      bn.addv.8s w30, w30, w(word)
+      bn.shv.8s high, w30 >> T1_BITS
+      bn.and    w30, w30, field_mask
+      bn.addv.8s w30, w30, high
+      bn.shv.8s w30, w30 << D
+      bn.subv.8s w30, w30, high
+      bn.addvm.8s w29, w30, unbias
+      bn.lid    x3, 0(row)
+      bn.addvm.8s w30, w30, w29
+      bn.sid    x3, 0(row++)
+    .endr
+  endloop
+  ret
+.endroutine
+
+.table t1_constants
+  lanes     0xffff
+  lanes     -CT1_BIAS * (1 << D) % Q
+  lanes     2 * HALF - 1
+  repeated  HALF, 16
+.endtable
+
+/* What wide_product leaves out of -c * t1, plus OFFSET_BIAS. */
+.section .scratchpad
+.buffer ct1_offsets, POLY_BYTES

@@ -1,0 +1,195 @@
+/* c times a polynomial with coefficients in [-512, 512], as eight products of integers.
+ *
+ * This is the idea of product.s, taken further. Modulo M = 2^512 + 1, Z = 2^128 is an eighth root
+ * of unity, and each of the eight X = 4 Z^k has X^256 = -1 and X^8 = 2^16. Write a polynomial as
+ * f(X) = sum of X^j f_j(X^8) for j < 8. Its eight values are then the discrete Fourier transform of
+ * the numbers 4^j f_j(2^16), and that transform takes only shifts and additions. No coefficient of
+ * the product exceeds 512 TAU, so with WIDE_BIAS added they are the digits of the f_j(2^16).
+ *
+ * wide_product.inc has the types.
+ */
+
+.include "wide_product.inc"
+.include "long.inc"
+
+.assert 512 * TAU < WIDE_BIAS - 1, "digits need a margin"
+
+.equ WORDS, 2
+.equ NUMBER_WORDS, WORDS + 1
+
+/* The registers are nine slots of one number each. _wide_transform takes its inputs in slots 0 to
+ * 7, and leaves output k in the slot that hexadecimal digit k of this names. */
+.equ OUTPUT_SLOTS, 0x72480315
+
+.alias work, x10
+.alias centre, w28
+
+/* Slot `sum` = slot a + slot b, and slot b = (slot a - slot b) * Z^power. Slot a is then free. */
+.macro butterfly sum, a, b, power=0
+  .set DIFFERENCE, NUMBER_WORDS * (\b)
+  long_add  NUMBER_WORDS * (\sum), NUMBER_WORDS * (\a), DIFFERENCE, NUMBER_WORDS
+  long_sub  DIFFERENCE, NUMBER_WORDS * (\a), DIFFERENCE, NUMBER_WORDS
+  .if \power % 2 == 1
+    shift_up  DIFFERENCE, 128
+  .endif
+  .if \power >= 2
+    /* (x0, x1, t) * 2^256 = (0, x0, 0) - (x1, t, the sign of t) */
+    bn.add    w29, w(DIFFERENCE + 2), w(DIFFERENCE + 2)
+    bn.subb   w29, wzero, wzero
+    bn.sub    w30, wzero, w(DIFFERENCE + 1)
+    bn.subb   w(DIFFERENCE + 1), w(DIFFERENCE), w(DIFFERENCE + 2)
+    bn.subb   w(DIFFERENCE + 2), wzero, w29
+    bn.mov    w(DIFFERENCE), w30
+  .endif
+.endm
+
+/* The top word has room for the bits that move into it. */
+.macro shift_up number, count
+  bits_at   w(\number + 2), \number + 1, 256 - (\count)
+  bits_at   w(\number + 1), \number, 256 - (\count)
+  bn.rshi   w(\number), w(\number), wzero >> (256 - (\count))
+.endm
+
+/* w0 and w1 = the next number in `work`, in two's complement, and FG0.C = whether it is negative. */
+.macro load_value
+  load_words w0, NUMBER_WORDS, 0, work
+  bn.sub    w0, w0, w2
+  bn.subb   w1, w1, wzero
+.endm
+
+/**
+ * The eight values of c, each in [0, M - 1), from the classes of c + centre in `work`.
+ *
+ * A value is a number in base 4 whose digits are c's coefficients, permuted and perhaps negated.
+ * Only one with a single term could be M - 1, which would not fit.
+ *
+ * @param[in,out] x10 work: classes[1] -> bytes[WIDE_WORK_BYTES], public
+ * @param[out]    x11 out: wide_factor[1], public
+ * @param[in]     w28 centre: wide, public
+ * @category arithmetic
+ * clobbered registers: x2, x10, x11, w0 to w26
+ * clobbered flag groups: FG0
+ */
+.routine wide_challenge
+  .alias out, x11
+
+  jal       x1, _wide_evaluate
+  loopi     CLASSES
+    load_value
+    long_carry w0, WORDS              /* add M if it is negative */
+    store_words w0, WORDS, 0, out
+    addi      work, work, NUMBER_WORDS * WORD_BYTES
+    addi      out, out, CLASS_BYTES
+  endloop
+  ret
+.endroutine
+
+/**
+ * The classes of c * f + WIDE_BIAS, from those of f + centre at the start of `work`.
+ *
+ * `out` may be `work`.
+ *
+ * @param[in,out] x10 work: classes[1] -> bytes[WIDE_WORK_BYTES], secret
+ * @param[in]     x11 c: wide_factor[1], public
+ * @param[out]    x12 out: classes[1], secret
+ * @param[in]     w28 centre: wide, public
+ * @category arithmetic
+ * clobbered registers: x2, x11, w0 to w28, ACC
+ * clobbered flag groups: FG0
+ */
+.routine wide_product
+  .alias c, x11
+  .alias out, x12
+  .alias right, w3
+  .alias product, w5
+  .alias bias, w28
+
+  jal       x1, _wide_evaluate
+  loopi     CLASSES
+    load_value
+    bn.lid    x2++, 0(c)              /* x2 has reached `right` */
+    bn.lid    x2++, WORD_BYTES(c)
+    long_multiply product, w0, right, WORDS
+    long_fold product, product, right, WORDS
+    .for word, 0, NUMBER_WORDS
+      bn.sid    x2++, word * WORD_BYTES(work)
+    .endr
+    addi      work, work, NUMBER_WORDS * WORD_BYTES
+    addi      c, c, CLASS_BYTES
+  endloop
+  addi      work, work, -WIDE_WORK_BYTES
+
+  /* Transforming again gives 8 times the inputs, in reverse order. */
+  load_words w0, CLASSES * NUMBER_WORDS, 0, work
+  jal       x1, _wide_transform
+  load_words bias, 1, wide_bias
+  .for class, 0, CLASSES
+    .set NUMBER, NUMBER_WORDS * ((OUTPUT_SLOTS >> 4 * (-class % CLASSES)) % 16)
+    long_digits NUMBER, WORDS, 3 + 2 * class, bias, 1
+    store_words NUMBER, WORDS, class * CLASS_BYTES, out
+  .endr
+  ret
+.endroutine
+
+/**
+ * Replace the classes of f + centre with the eight values of f.
+ *
+ * @param[in,out] x10 work: classes[1] -> bytes[WIDE_WORK_BYTES], secret
+ * @param[in]     w28 centre: wide, public
+ * @category arithmetic
+ * clobbered registers: x2, w0 to w26
+ * clobbered flag groups: FG0
+ */
+.routine _wide_evaluate
+  .for class, 0, CLASSES
+    .set NUMBER, NUMBER_WORDS * class
+    load_words NUMBER, WORDS, class * CLASS_BYTES, work
+    long_sub  NUMBER, NUMBER, centre, WORDS, 1
+    bn.subb   w(NUMBER + WORDS), wzero, wzero
+    .if class > 0
+      shift_up  NUMBER, 2 * class
+    .endif
+  .endr
+  jal       x1, _wide_transform
+  .for value, 0, CLASSES
+    .set NUMBER, NUMBER_WORDS * ((OUTPUT_SLOTS >> 4 * value) % 16)
+    store_words NUMBER, NUMBER_WORDS, value * NUMBER_WORDS * WORD_BYTES, work
+  .endr
+  ret
+.endroutine
+
+/**
+ * The discrete Fourier transform of eight numbers, with the root Z.
+ *
+ * Top words start below 2^14 in size and stay below 2^145. The first input is added to every
+ * output, so raising it by 2^160 M makes all their top words positive.
+ *
+ * @category arithmetic
+ * clobbered registers: x2, w0 to w26
+ * clobbered flag groups: FG0
+ */
+.routine _wide_transform
+  bn.addi   w30, wzero, 1
+  bn.or     w30, wzero, w30 << 160
+  long_raise w0, WORDS, w30
+
+  butterfly 8, 0, 4
+  butterfly 0, 1, 5, 1
+  butterfly 1, 2, 6, 2
+  butterfly 2, 3, 7, 3
+
+  butterfly 3, 8, 1
+  butterfly 8, 0, 2, 2
+  butterfly 0, 4, 6
+  butterfly 4, 5, 7, 2
+
+  butterfly 5, 3, 8                   /* outputs 0 and 4 */
+  butterfly 3, 1, 2                   /* 2 and 6 */
+  butterfly 1, 0, 4                   /* 1 and 5 */
+  butterfly 0, 6, 7                   /* 3 and 7 */
+  ret
+.endroutine
+
+.table wide_bias
+  repeated  WIDE_BIAS, 16
+.endtable
