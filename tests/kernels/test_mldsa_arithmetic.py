@@ -28,23 +28,6 @@ def test_intt(kernel):
         assert_array_equal(fips.ntt(kinds.reduced.read(buffer)), f)
 
 
-@pytest.mark.kernel("mldsa", "multiply", sets=[87], backends=["base"])
-def test_multiply(kernel):
-    kinds = Layout(kernel)
-    for (a, f), (b, g) in zip(kinds.ntt.samples(), kinds.ntt.samples(), strict=True):
-        kernel.call("multiply", a, b)
-        assert_array_equal(kinds.accum.read(a), f * g % Q)
-
-
-@pytest.mark.kernel("mldsa", "multiply_add", sets=[87], backends=["base"])
-def test_multiply_add(kernel):
-    kinds = Layout(kernel)
-    inputs = zip(kinds.ntt.samples(), kinds.ntt.samples(), kinds.accum.samples(), strict=True)
-    for (a, f), (b, g), (row, h) in inputs:
-        kernel.call("multiply_add", a, b, row)
-        assert_array_equal(kinds.accum.read(row), (h + f * g) % Q)
-
-
 def key_products(kernel, prepare, bits):
     """Give c, its factor, and fields of `bits` bits: extreme ones, and those that make peaks."""
     for c in fips.challenges(kernel.rng, kernel.c.TAU):

@@ -19,13 +19,13 @@ from tests.kernels.reference_model import ntt
 UNIT = 1 << 32
 PRODUCT_NOISE = 1.5
 PROBE = "mldsa_fraction_probe.s"
-FACTOR_TABLES = ("_ntt_first_layer", "_column_first_layer", "_middle_twiddles", "_inner_twiddles")
+FACTOR_TABLES = ("_first_layer", "_middle_twiddles", "_inner_twiddles")
 
 
 @pytest.fixture
 def scalar(request):
     """One scalar target, as all have the same arithmetic, and the set with the longest rows."""
-    link = ["ntt", "intt", "matrix_column", "multiply_add", "probe_to_integers", "probe_multiply"]
+    link = ["ntt", "intt", "matrix_column", "probe_to_integers", "probe_multiply"]
     options = {"sets": [87], "backends": ["base"], "link": link, "sources": [PROBE]}
     return Kernel(cases(request.path.parent, "mldsa", **options)[0], seed=request.node.name)
 
@@ -123,6 +123,7 @@ def test_every_residue_survives_the_tolerance(scalar, side):
 
 def test_noise_of_a_multiplication(scalar):
     factors = [factor for name in FACTOR_TABLES for factor in scalar.buffer(name).lanes(64)]
+    factors += factors[: -len(factors) % 8]
     residues = [round(Fraction(factor * Q, 1 << 64)) for factor in factors]
     rounding = max(abs(f - Fraction(r << 64, Q)) for f, r in zip(factors, residues, strict=True))
     # In units of 2^-32: a 32-bit integer times that, and either the carry or the dropped bits.
@@ -169,12 +170,12 @@ def test_intt_at_its_worst_noise(scalar, sign, flipped):
 
 
 def test_noise_of_the_longest_row(scalar):
-    """L products of a 23-bit field, up to 8 bits high, and a 64-bit fraction, and then one more."""
+    """L products of a 23-bit field, up to 8 bits high, and a 64-bit fraction."""
     field = Q - 1 << 8
     short_by = Fraction(field * (Q - 1), Q * UNIT)
     from_below = Fraction(field, UNIT)
     assert max(short_by, from_below) + 1 <= PRODUCT_NOISE
-    assert (scalar.c.L + 1) * PRODUCT_NOISE <= scalar.c.ACCUM_NOISE
+    assert scalar.c.L * PRODUCT_NOISE <= scalar.c.ACCUM_NOISE
 
     # Every coefficient of A is Q - 1, and a constant v gives all products the same error.
     scalar.machine.inject_hash_output((Q - 1).to_bytes(3, "little"), repeat=True)
@@ -182,12 +183,10 @@ def test_noise_of_the_longest_row(scalar):
     for value in [Q - 1, *(scalar.rng.randrange(Q) for _ in range(20))]:
         scalar.free()
         rho, sums, v = scalar.put(bytes(32)), scalar.alloc(scalar.c.K * 1024), scalar.alloc(1024)
-        constant = value * pow(scalar.c.COLUMN_SCALE, -1, Q) % Q
+        constant = value * pow(scalar.c.NTT_SCALE, -1, Q) % Q
         for column in range(scalar.c.L):
             v.write(pack_lanes([constant] + [0] * 255))
             scalar.call("matrix_column", rho, column, v, sums)
-        v.write(pack_lanes([value] * 256))
-        scalar.call("multiply_add", v, v, sums)
-        expected = scalar.c.L * (Q - 1) * constant * pow(256, -1, Q) + value**2 * pow(2, -64, Q)
+        expected = scalar.c.L * (Q - 1) * constant * pow(256, -1, Q)
         seen += [noise_of(lane, expected) for lane in sums.lanes()[:256]]
     assert 0.6 * scalar.c.ACCUM_NOISE < max(map(abs, seen)) < scalar.c.ACCUM_NOISE

@@ -65,16 +65,6 @@ def test_poly_from_nibbles(kernel):
     check_decoder(kernel, "poly_from_nibbles", 4, 2 * kernel.c.ETA, lambda x: kernel.c.ETA - x)
 
 
-@pytest.mark.kernel("mldsa", "t0_decode", sets=[44], backends=["base"])
-def test_t0_decode(kernel):
-    check_decoder(kernel, "t0_decode", D, 2**D - 1, lambda x: 2 ** (D - 1) - x)
-
-
-@pytest.mark.kernel("mldsa", "t1_decode", sets=[44], backends=["base"])
-def test_t1_decode(kernel):
-    check_decoder(kernel, "t1_decode", 10, 1023, lambda x: -x << D)
-
-
 @pytest.mark.kernel("mldsa", "z_decode", sets=[44, 65])
 def test_z_decode(kernel):
     c = kernel.c

@@ -26,16 +26,15 @@
 .equ SPLIT_OFFSET, GAMMA2 + 256
 .assert BETA <= 256, "c * s2 could borrow from w1"
 
-/* `multiply` brings in a factor 2^-64, and a column of the matrix 2^-56. The first layer of the
- * NTT scales for free, so it cancels those and divides by N. */
-.equ NTT_SCALE, (1 << 28) % Q
-.equ COLUMN_SCALE, (1 << 48) % Q
+/* A product with the matrix brings in a factor 2^-56. The first layer of the NTT scales for free,
+ * so it cancels that and divides by N. */
+.equ NTT_SCALE, (1 << 48) % Q
 
-/* The noise that `intt` accepts in an accum: L + 1 products, each with less than 1.5 units. */
-.equ ACCUM_NOISE, 12
+/* The noise that `intt` accepts in an accum: up to seven products, each with less than 1.5 units. */
+.equ ACCUM_NOISE, 11
 
 /* For cache.inc: an entry of A at 24 bits a coefficient, and this back end's own tables and
  * buffers in the signing image. */
 .equ CACHE_ENTRY_BYTES, 3 * N
-.equ BACKEND_DATA_BYTES, 84 * WORD_BYTES
+.equ BACKEND_DATA_BYTES, 82 * WORD_BYTES
 .equ BACKEND_SCRATCH_BYTES, POLY_BYTES

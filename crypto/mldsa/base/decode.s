@@ -1,7 +1,7 @@
 /* From packed fields to polynomials (FIPS 204, Algorithms 18 and 19).
  *
- * Every encoding here holds a constant minus the coefficient. The fields are cut into chunks
- * straight into the polynomial, and spread there.
+ * Every routine here gives a constant minus the field, as most encodings need. The fields are cut
+ * into chunks straight into the polynomial, and spread there.
  */
 
 .include "lanes.inc"
@@ -14,16 +14,14 @@
 
 set_period Z_BITS
 .equ Z_PERIOD_CHUNKS, PERIOD_CHUNKS
+.equ Z_PERIOD_BYTES, PERIOD_BYTES
 
-/* Decode one period of fields to `offset` - (field << shift). Both pointers advance. */
-.macro decode_period bits, shift=0
+/* Decode one period of fields to `offset` - field. Both pointers advance. */
+.macro decode_period bits
   cut_period bytes, poly, \bits
   loopi     PERIOD_CHUNKS
     bn.lid    x0, 0(poly)
     spread_fields value, value, \bits
-    .if \shift != 0
-      bn.rshi   value, value, wzero >> (256 - (\shift))
-    .endif
     bn.sub    value, offset, value
     bn.sid    x0, 0(poly++)
   endloop
@@ -31,15 +29,15 @@ set_period Z_BITS
 
 .macro begin_decoding bits, zero_field
   make_field_masks \bits
-  splat     offset, Q + (\zero_field)
-  set_period \bits
+  splat     offset, \zero_field
 .endm
 
 /* Decode a polynomial in which a field of 0 stands for `zero_field`. */
-.macro decode bits, zero_field, shift=0
+.macro decode bits, zero_field
   begin_decoding \bits, \zero_field
+  set_period \bits
   loopi     POLY_WORDS / PERIOD_CHUNKS
-    decode_period \bits, \shift
+    decode_period \bits
     nop
   endloop
 .endm
@@ -54,42 +52,68 @@ set_period Z_BITS
  * clobbered flag groups: FG0
  */
 .routine poly_from_nibbles
-  decode    4, ETA
+  decode    4, Q + ETA
   ret
 .endroutine
 
 /**
- * One polynomial of t0 (FIPS 204, Algorithm 25, line 9).
+ * c + ETA.
+ *
+ * @param[in]  x10 bytes: nibbles[1], public
+ * @param[out] x11 poly: poly[1] in [0, 2 * ETA], public
+ * @category packing
+ * clobbered registers: x2, x10, x11, w0 to w2, w21, w23 to w25
+ * clobbered flag groups: FG0
+ */
+.routine _decode_challenge
+  decode    4, 2 * ETA
+  ret
+.endroutine
+
+/**
+ * One polynomial of t0 + 2^(D - 1) (FIPS 204, Algorithm 25, line 9).
  *
  * @param[in]  x10 bytes: bytes[T0_BYTES], secret
- * @param[out] x11 poly: poly[1] in [0, POLY_BOUND), secret
+ * @param[out] x11 poly: poly[1] in [0, 1 << D], secret
  * @category packing
  * clobbered registers: x2, x10, x11, w0 to w2, w21, w23 to w25
  * clobbered flag groups: FG0
  */
-.routine t0_decode
-  decode    T0_BITS, 1 << (D - 1)
+.routine _decode_t0
+  decode    T0_BITS, 1 << D
   ret
 .endroutine
 
 /**
- * One polynomial of -t1 * 2^d (FIPS 204, Algorithm 23).
+ * One polynomial of 1023 - t1 (FIPS 204, Algorithm 23).
  *
  * @param[in]  x10 bytes: bytes[T1_BYTES], public
- * @param[out] x11 poly: poly[1] in [0, POLY_BOUND), public
+ * @param[out] x11 poly: poly[1] in [0, 1023], public
  * @category packing
  * clobbered registers: x2, x10, x11, w0 to w2, w21, w23 to w25
  * clobbered flag groups: FG0
  */
-.routine t1_decode
-  decode    T1_BITS, 0, D
+.routine _decode_t1
+  decode    T1_BITS, 1023
   ret
 .endroutine
 
 /**
- * Decode one period of y or z, after begin_decoding. Both pointers advance.
+ * Set the constants of _decode_z_period.
  *
- * @param[in]  x10 bytes: bytes[Z_PERIOD_CHUNKS * Z_BITS], secret
+ * @category packing
+ * clobbered registers: w21, w23 to w25
+ * clobbered flag groups: FG0
+ */
+.routine _begin_decoding_z
+  begin_decoding Z_BITS, Q + GAMMA1
+  ret
+.endroutine
+
+/**
+ * Decode one period of y or z. Both pointers advance.
+ *
+ * @param[in]  x10 bytes: bytes[Z_PERIOD_BYTES], secret
  * @param[out] x11 poly: bytes[Z_PERIOD_CHUNKS * WORD_BYTES], secret
  * @category packing
  * clobbered registers: x2, x10, x11, w0 to w2
@@ -110,8 +134,8 @@ set_period Z_BITS
  * clobbered flag groups: FG0
  */
 .routine _decode_z
-  begin_decoding Z_BITS, GAMMA1
-  .rept POLY_WORDS / PERIOD_CHUNKS
+  jal       x1, _begin_decoding_z
+  .rept POLY_WORDS / Z_PERIOD_CHUNKS
     jal       x1, _decode_z_period
   .endr
   ret
@@ -161,13 +185,13 @@ set_period Z_BITS
   addi      bytes, encoded, 0
   addi      poly, y, 0
   li        partial_index, partial
-  begin_decoding Z_BITS, GAMMA1
+  jal       x1, _begin_decoding_z
   .set decoded, 0
   .for block, 0, MASK_BLOCKS
     mask_block block, encoded, partial, partial_index
-    .if MASK_END / 4 * WORD_BYTES >= decoded + PERIOD_BYTES
+    .if MASK_END / 4 * WORD_BYTES >= decoded + Z_PERIOD_BYTES
       jal       x1, _decode_z_period
-      .set decoded, decoded + PERIOD_BYTES
+      .set decoded, decoded + Z_PERIOD_BYTES
     .endif
   .endr
   .assert decoded == Z_BYTES, "a block completes at most one period"

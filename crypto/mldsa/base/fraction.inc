@@ -17,6 +17,7 @@
 
 .include "backend.inc"
 .include "scalar.inc"
+.include "table.inc"
 
 /* `times_q` rounds down, so fractions carry a bias; noise of this size around it is harmless. */
 .equ FRACTION_BIAS, 384
@@ -37,6 +38,16 @@
 
 .alias even, w29
 .alias odd, w30
+
+.macro load_fraction_constants
+  load_table even_lanes, _fraction_constants, 8
+.endm
+
+/* Of each two runs of `lanes` lanes, exchange the second of `lower` with the first of `upper`. */
+.macro exchange_lanes lower, upper, lanes
+  .set exchange_mask, (\lanes) == 4 ? low_half : (\lanes) == 2 ? even_quarters : even_lanes
+  exchange_bits \lower, \upper, 32 * (\lanes), w(exchange_mask), even
+.endm
 
 /* A factor for `multiply_integers`: the quarter word `factor` / Q, in units of 2^-64. */
 .macro fraction_of factor

@@ -92,6 +92,15 @@
   addi      \stream, \stream, PERIOD_BYTES
 .endm
 
+/* Cut `count` chunks. Both pointers advance. */
+.macro cut_fields stream, chunks, bits, count=POLY_WORDS
+  set_period \bits
+  loopi     (\count) / PERIOD_CHUNKS
+    cut_period \stream, \chunks, \bits
+    addi      \chunks, \chunks, PERIOD_CHUNKS * WORD_BYTES
+  endloop
+.endm
+
 /* Join the 32 chunks of a polynomial. Both pointers advance. */
 .macro join_fields stream, chunks, bits
   set_period \bits

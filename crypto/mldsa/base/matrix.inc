@@ -13,10 +13,10 @@
 
 .alias group_pointer, x4  /* to the next pair of groups to multiply */
 .alias pairs, x8
-.alias rho_pointer, x10
 .alias rows_left, x16
 
 .alias group, w0            /* x0 names it in loads and stores */
+.alias seed, w13            /* rho */
 .alias position, w14        /* the column, and the row in the next byte */
 .alias candidate_mask, w15  /* 23 bits of each field */
 .alias to_carry, w16        /* makes a candidate of Q or more carry into bit 23 */

@@ -10,42 +10,61 @@
  */
 
 .include "cache.inc"
+.include "fraction.inc"
 .include "matrix.inc"
-.include "multiply.inc"
 
+.alias rho_pointer, x10
 .alias column, x11
 
 .alias field_mask, w20
 
+/* For the words of even values, and for those of odd ones. */
+.table _inverses
+  .dword    -256 * modinv(Q, 1 << 64) % (1 << 64)
+  .dword    -modinv(Q, 1 << 64) % (1 << 64)
+.endtable
+
 /**
  * Prepare a column: the fractions of NTT(v), the constants, and a sum of zero before column 0.
  *
- * Of each word of NTT(v), the fractions of lanes 0 to 3 replace it, and the others go to `spare`.
+ * With k = -x / Q mod 2^64, k * Q + x is a multiple r * 2^64. So k is the fraction of
+ * r = x / 2^64 mod Q in units of 2^-64, short by x / Q of them. Shifting k to the top of ACC reduces
+ * it for free. Of each word, the fractions of lanes 0 to 3 replace it; the others go to `spare`.
  *
+ * @param[in]     x10 rho_pointer: bytes[SEED_BYTES], public
  * @param[in]     x11 column: u32 in [0, L), public
  * @param[in,out] x12 v: poly[1] -> bytes[POLY_BYTES], secret
  * @param[out]    x13 sum: accum[column ? 0 : K], secret
  * @param[out]    x15 spare: bytes[POLY_BYTES], secret
  * @uses transfer_word
  * @category arithmetic
- * clobbered registers: x2 to x7, x16, w0 to w17, w19 to w28, ACC
+ * clobbered registers: x2 to x8, x10, x16, w0 to w17, w19 to w28, ACC
  * clobbered flag groups: FG0
  */
 .routine _begin_column
   .alias fractions, w0
   .alias integers, w1
+  .alias product, w2
+  .alias inverses, w19
 
-  jal       x1, _column_ntt
-  load_inverses
+  addi      x8, rho_pointer, 0
+  addi      x10, v, 0
+  jal       x1, ntt
+  li        x2, seed
+  bn.lid    x2, 0(x8)
+
+  load_table inverses, _inverses, 1
+  load_table even_lanes, _fraction_constants, 1
   rewind_entry
   li        x2, integers
   loopi     POLY_WORDS / 2
-    .irp factor, MINUS_256_INVERSES, MINUS_INVERSE
+    .for parity, 0, 2
       bn.lid    x2, 0(low_pointer)
       bn.and    even, even_lanes, integers
       bn.and    odd, even_lanes, integers >> 32
       .for lane, 7, -1, -1
-        shift_in_fraction fractions, w(even + lane % 2).(lane / 2), \factor, 64, integers
+        bn.mulqacc.wo.z product, w(even + lane % 2).(lane / 2), inverses.parity, 192
+        bn.rshi   fractions, fractions, product >> 192
         .if lane == 4
           bn.sid    x0, 0(high_pointer++)
         .endif
@@ -149,7 +168,7 @@ have_sum:
  * @param[in,out] x13 sum: accum[column ? K : 0] -> accum[K], secret
  * @uses _chunks, _column_spare, transfer_word
  * @category arithmetic
- * clobbered registers: x2 to x9, x11, x13, x15, x16, w0 to w28, ACC
+ * clobbered registers: x2 to x11, x13, x15, x16, w0 to w28, ACC
  * clobbered flag groups: FG0
  */
 .routine matrix_column
@@ -186,7 +205,7 @@ next:
  * @param[out]    x15 spare: bytes[POLY_BYTES], secret
  * @uses _chunks, transfer_word, matrix_cache_high, matrix_cache_low
  * @category arithmetic
- * clobbered registers: x2 to x9, x11, x13, x16, x17, w0 to w28, ACC
+ * clobbered registers: x2 to x11, x13, x16, x17, w0 to w28, ACC
  * clobbered flag groups: FG0
  */
 .routine matrix_column_cached
@@ -217,11 +236,7 @@ next:
 
 from_cache:
   take_slot sample
-  set_period FIELD_BITS
-  loopi     POLY_WORDS / PERIOD_CHUNKS
-    cut_period slot, group_pointer, FIELD_BITS
-    addi      group_pointer, group_pointer, PERIOD_CHUNKS * WORD_BYTES
-  endloop
+  cut_fields slot, group_pointer, FIELD_BITS
   rewind_entry
   li        pairs, POLY_WORDS / 2
   jal       x1, _multiply_pairs

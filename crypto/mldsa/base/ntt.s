@@ -12,9 +12,8 @@
 
 .include "bits.inc"
 .include "fraction.inc"
-.include "table.inc"
 
-.alias poly, x12
+.alias poly, x10
 .alias cursor, x3
 .alias twiddle_pointer, x4
 .alias lower_index, x5
@@ -40,19 +39,10 @@
   scaled_fraction_of modpow(ZETA, bitrev(\node, 8), Q)
 .endm
 
-.macro first_layer_factors scale
-  fraction_of \scale
-  fraction_of \scale * modpow(ZETA, bitrev(1, 8), Q)
+.table _first_layer
+  fraction_of NTT_SCALE
+  fraction_of NTT_SCALE * modpow(ZETA, bitrev(1, 8), Q)
   zeta_of   1
-  .dword    0
-.endm
-
-.table _ntt_first_layer
-  first_layer_factors NTT_SCALE
-.endtable
-
-.table _column_first_layer
-  first_layer_factors COLUMN_SCALE
 .endtable
 
 .table _fraction_constants
@@ -90,14 +80,15 @@
 .endtable
 
 /**
- * Load the constants of fraction.inc, and the register numbers that both transforms use.
+ * Load the constants and the register numbers that both transforms use.
  *
  * @category arithmetic
- * clobbered registers: x2, x5 to x7, w21 to w28
+ * clobbered registers: x2, x5 to x7, w20 to w28
  * clobbered flag groups: none
  */
 .routine _begin_transform
-  load_table even_lanes, _fraction_constants, 8
+  load_table first_layer, _first_layer, 1
+  load_fraction_constants
   li        lower_index, lower
   li        upper_index, upper
   li        twiddle_index, twiddles
@@ -107,55 +98,21 @@
 /* Regroup `lower` and `upper` between layer `layer` of a subtree and the one above, either way, so
  * that the partners of each butterfly are in the same lane. */
 .macro regroup layer
-  .if \layer == 1
-    exchange_bits lower, upper, 128, low_half, even
-  .elseif \layer == 2
-    exchange_bits lower, upper, 64, even_quarters, even
-  .else
-    exchange_bits lower, upper, 32, even_lanes, even
-  .endif
+  exchange_lanes lower, upper, 8 >> (\layer)
 .endm
 
 /**
  * The NTT in place (FIPS 204, Algorithm 41), times NTT_SCALE.
  *
- * @param[in,out] x10 a: poly[1] in [0, 1 << 32) -> ntt[1] in [0, Q), secret
- * @category arithmetic
- * clobbered registers: x2 to x7, x12, w0 to w15, w20 to w28, ACC
- * clobbered flag groups: FG0
- */
-.routine ntt
-  addi      poly, x10, 0
-  load_table first_layer, _ntt_first_layer, 1
-  jal       x0, _scaled_ntt
-.endroutine
-
-/**
- * The NTT in place, times COLUMN_SCALE.
+ * The first layer turns integers into fractions and adds the bias, which every later sum and
+ * difference inherits. A layer adds less than 2.5 units of noise.
  *
- * @param[in,out] x12 poly: poly[1] in [0, 1 << 32) -> ntt[1] in [0, Q), secret
+ * @param[in,out] x10 poly: poly[1] in [0, 1 << 32) -> ntt[1] in [0, Q), secret
  * @category arithmetic
  * clobbered registers: x2 to x7, w0 to w15, w20 to w28, ACC
  * clobbered flag groups: FG0
  */
-.routine _column_ntt
-  load_table first_layer, _column_first_layer, 1
-  jal       x0, _scaled_ntt
-.endroutine
-
-/**
- * The NTT in place, with the scale that `first_layer` has.
- *
- * The first layer turns integers into fractions and adds the bias, which every later sum and
- * difference inherits. A layer adds less than 2.5 units of noise.
- *
- * @param[in,out] x12 poly: poly[1] in [0, 1 << 32) -> ntt[1] in [0, Q), secret
- * @param[in]     w20 first_layer: wide, public
- * @category arithmetic
- * clobbered registers: x2 to x7, w0 to w15, w21 to w28, ACC
- * clobbered flag groups: FG0
- */
-.routine _scaled_ntt
+.routine ntt
   jal       x1, _begin_transform
 
   addi      cursor, poly, 0
@@ -232,14 +189,12 @@
  * A sum doubles the noise, which starts within ACCUM_NOISE. Three layers take it near the limit,
  * so the third multiplies its sums by 1, which clears it. That is enough for the other five.
  *
- * @param[in,out] x10 a: accum[1] -> poly[1] in [0, Q), secret
+ * @param[in,out] x10 poly: accum[1] -> poly[1] in [0, Q), secret
  * @category arithmetic
  * clobbered registers: x2 to x7, w0 to w15, w20 to w28, ACC
  * clobbered flag groups: FG0
  */
 .routine intt
-  .alias poly, x10
-
   jal       x1, _begin_transform
 
   addi      cursor, poly, 0
@@ -289,7 +244,6 @@
   endloop
 
   addi      cursor, poly, 0
-  load_table first_layer, _ntt_first_layer, 1
   loopi     HALF_BYTES / WORD_BYTES
     bn.lid    lower_index, 0(cursor)
     bn.lid    upper_index, HALF_BYTES(cursor)

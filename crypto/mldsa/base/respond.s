@@ -22,12 +22,13 @@
  * @param[in] x11 fields: product[1], secret
  * @uses _chunks
  * @category packing
- * clobbered registers: x2, x4 to x6, w0 to w2, w6
+ * clobbered registers: x2, x4 to x6, x11, w0 to w2, w6
  * clobbered flag groups: FG0
  */
 .routine _cut_product
   li        chunk_pointer, _chunks
-  cut_stream x11, chunk_pointer, PRODUCT_CHUNKS, CHUNK_FIELDS * PRODUCT_BITS
+  cut_fields x11, chunk_pointer, CHUNK_FIELDS / 8 * PRODUCT_BITS, PRODUCT_CHUNKS
+  li        chunk_pointer, _chunks
   li        evens_index, evens
   li        odds_index, odds
   make_mask product_mask, PRODUCT_BITS, 32, 2
@@ -74,7 +75,7 @@
  * @param[out]    x10 rejected: u32 in [0, 1], public
  * @uses _chunks
  * @category rounding
- * clobbered registers: x2, x4 to x6, w0 to w7, w22, w26 to w28
+ * clobbered registers: x2, x4 to x6, x11, w0 to w7, w22, w26 to w28
  * clobbered flag groups: FG0
  */
 .routine subtract_cs2

@@ -195,9 +195,8 @@
   .alias upper_end, w9
   .alias hint, w10
   .equ CENTER, 1 << 22
-  .equ CHECKS_NORM, TAU << (D - 1) >= GAMMA2
 
-  .if CHECKS_NORM
+  .if CT0_CAN_FAIL
     begin_range_check CENTER, GAMMA2
   .else
     splat     flags, FLAG
@@ -214,7 +213,7 @@
     bn.lid    x0, 0(ct0++)
     bn.add    value, value, centering
     reduce_once value, modulus
-    .if CHECKS_NORM
+    .if CT0_CAN_FAIL
       check_range value
     .endif
 
@@ -232,7 +231,7 @@
     bn.rshi   row_hints, hint, row_hints >> 8
   endloop
   bn.mov    w0, row_hints
-  .if CHECKS_NORM
+  .if CT0_CAN_FAIL
     range_verdict secret=1
   .endif
   ret

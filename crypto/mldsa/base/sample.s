@@ -30,16 +30,15 @@
 /**
  * Start the hash of the entry at `position` (FIPS 204, Algorithm 32).
  *
- * @param[in] x10 rho_pointer: bytes[SEED_BYTES], public
+ * @param[in] w13 seed: wide, public
  * @param[in] w14 position: wide, public
  * @category hashing
- * clobbered registers: w0
+ * clobbered registers: none
  * clobbered flag groups: none
  */
 .routine _begin_entry
   hash_begin SHAKE128
-  bn.lid    x0, 0(rho_pointer)
-  hash_word w0
+  hash_word seed
   hash_last position, 2
   ret
 .endroutine
@@ -50,7 +49,6 @@
  * While KMAC computes a block, the groups of the one before are multiplied, unless one of them may
  * still move. The next entry's hash starts before the last of them. The entry stays in _chunks.
  *
- * @param[in]     x10 rho_pointer: bytes[SEED_BYTES], public
  * @param[in]     x12 v: bytes[POLY_BYTES], secret
  * @param[in,out] x13 sum: accum[1], secret
  * @param[in]     x15 spare: bytes[POLY_BYTES], secret
