@@ -1,6 +1,8 @@
 """Images with one instruction changed into another legal one."""
 
+import hashlib
 import random
+from collections import Counter
 from dataclasses import dataclass, replace
 
 from otbn_pqc import catalog
@@ -103,14 +105,27 @@ def _changed(rng, word):
     return change, word ^ 1 << rng.choice(positions)
 
 
-def mutant(number):
-    """Mutant n depends on n and the images alone. Every instruction is as likely as any other."""
-    rng, images = random.Random(number), list(catalog.operations())
-    lengths = [len(catalog.image(TARGET, *image).text) for image in images]
-    while True:
-        ((pset, operation),) = rng.choices(images, lengths)
-        code = words(catalog.image(TARGET, pset, operation))
-        address = rng.choice(list(code))
-        change, word = _changed(rng, code[address])
-        if NOP != code[address] != word:
-            return Mutant(pset, operation, address, word, change)
+def _instructions():
+    """Each instruction but `nop`, with a name that outlasts changes to other code."""
+    for pset, operation in catalog.operations():
+        image, seen = catalog.image(TARGET, pset, operation), Counter()
+        code = words(image)
+        for routine in image.routines:
+            for address in range(routine.address, routine.address + routine.size, 4):
+                kind = f"{image.name} {routine.name} {decode(code[address]).mnemonic}"
+                seen[kind] += 1
+                if code[address] != NOP:
+                    yield f"{kind} {seen[kind]}", pset, operation, address, code[address]
+
+
+def mutants(first, end):
+    """Part of a fixed random order of all instructions, each with one random change.
+
+    Tuning a routine changes the sample in that routine only.
+    """
+    order = sorted(_instructions(), key=lambda item: hashlib.sha256(item[0].encode()).digest())
+    for name, pset, operation, address, old in order[first:end]:
+        rng, word = random.Random(name), old
+        while word == old:
+            change, word = _changed(rng, old)
+        yield Mutant(pset, operation, address, word, change)

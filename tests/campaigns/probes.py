@@ -16,6 +16,7 @@ class Caller:
 
     def __init__(self, image, options):
         self.machine, self.runs, self._options = Machine(image), [], options
+        self.workspace = self.machine.address(next(key for key in KEYS if key in image.symbols))
         self("hash_init")
 
     def __call__(self, routine, **registers):
@@ -61,8 +62,7 @@ def absorbing_any_length(image, **options):
     if "hash_absorb_last" not in image.symbols:
         return []
     call, data = Caller(image, options), bytes(range(192))
-    machine = call.machine
-    address = machine.address(next(key for key in KEYS if key in image.symbols))  # as workspace
+    machine, address = call.machine, call.workspace
     for length in (0, 5, 32, 137):
         machine.write(address, data)
         call.begin_shake256()
@@ -72,7 +72,22 @@ def absorbing_any_length(image, **options):
     return call.runs
 
 
+def output_that_never_comes_reads_as_zeros(image, **options):
+    """A sampler would loop for ever on a stale lane that it rejects."""
+    if Feature.KMAC not in image.features or "hash_digest" not in image.symbols:
+        return []
+    call = Caller(image, options)
+    call.begin_shake256()
+    call("_hash_last", x29=0)
+    for digest in (hashlib.shake_256().digest(32), bytes(32)):
+        call("hash_digest", x10=call.workspace, x11=1)
+        assert call.machine.read(call.workspace, 32) == digest
+    assert call.machine.x[FAILURE_REGISTER]
+    return call.runs
+
+
 PROBES = [
+    output_that_never_comes_reads_as_zeros,
     the_first_failure_stays,
     finishing_without_a_session,
     starting_while_kmac_is_busy,

@@ -18,6 +18,7 @@ from tests.schemes.trials import valid
 
 DSA_Q = 8380417
 FAILURE_REGISTER = 31
+STEPS = ("start", "send", "process", "done")  # that every KMAC session takes
 RATE = {"SHAKE128": 168, "SHAKE256": 136}
 TAIL_BLOCKS = 4  # of candidates after the last that counts: a sampler may read ahead
 
@@ -182,7 +183,8 @@ def kmac_faults(target, pset, operation):
             "KMAC_ERROR",
             prepare=lambda m, n=n: m.inject_kmac_error(n),
         )
-        for step in ("start", "send", "process", "done"):
+        many_blocks = sessions(pset, operation, target)[n].function == "SHAKE128"
+        for step in STEPS + ("squeeze",) * many_blocks:
             yield base.failing(
                 f"KMAC hangs at {step} in session {n}",
                 "KMAC_TIMEOUT",
@@ -199,7 +201,7 @@ def _late_kmac(base, last):
     def late(session, step, cycles):
         return lambda machine: machine.inject_kmac_hang(session, cycles, step)
 
-    for step in ("start", "send", "process", "done"):
+    for step in STEPS:
         yield base.but(f"KMAC is slow at {step}", prepare=late(0, step, 70_000))
         for session in (0, last):
             name = f"KMAC is too slow at {step} in session {session}"
