@@ -242,8 +242,8 @@
  * NTT^-1(w) - c * t1 * 2^d (FIPS 204, Algorithm 8, line 9), in place, for one row.
  *
  * The two products add up to 2^16 - c * t1. Let x be 64 less: as 64 * 1023 * 2^d = -64 modulo Q,
- * the row needs x * 2^d + 64. For x = 2^10 high + low, x * 2^d = (low + high) * 2^d - high modulo Q,
- * which is below 9 Q / 8.
+ * the row needs x * 2^d + 64. For x = 2^10 high + low, x * 2^d = (low + high) * 2^d - high
+ * modulo Q, which is below 9 Q / 8.
  *
  * @param[in,out] x10 row: accum[1] -> poly[1] in [0, Q), public
  * @param[in]     x11 encoded: bytes[T1_BYTES], public

@@ -28,8 +28,8 @@
  * Prepare a column: the fractions of NTT(v), the constants, and a sum of zero before column 0.
  *
  * With k = -x / Q mod 2^64, k * Q + x is a multiple r * 2^64. So k is the fraction of
- * r = x / 2^64 mod Q in units of 2^-64, short by x / Q of them. Shifting k to the top of ACC reduces
- * it for free. Of each word, the fractions of lanes 0 to 3 replace it; the others go to `spare`.
+ * r = x / 2^64 mod Q in units of 2^-64, short by x / Q of them. At the top of ACC, k is reduced for
+ * free. Of each word, the fractions of lanes 0 to 3 replace it; the others go to `spare`.
  *
  * @param[in]     x10 rho_pointer: bytes[SEED_BYTES], public
  * @param[in]     x11 column: u32 in [0, L), public
@@ -184,16 +184,6 @@ next:
 .section .scratchpad
 .buffer _column_spare, POLY_BYTES
 
-/* The cache has the first entries in the order of their use. These are their addresses. */
-.table _cache_slots
-  .for entry, 0, CACHE_HIGH_ENTRIES
-    .word matrix_cache_high + entry * CACHE_ENTRY_BYTES
-  .endr
-  .for entry, 0, CACHE_LOW_ENTRIES
-    .word matrix_cache_low + entry * CACHE_ENTRY_BYTES
-  .endr
-.endtable
-
 /**
  * matrix_column with a cache of entries, which it fills if `filled` is 0 and else uses.
  *
@@ -219,7 +209,7 @@ next:
       srli      slot, entry, 31
       beq       slot, x0, \none
     .endif
-    li        slot, _cache_slots + 4 * CACHE_ENTRIES
+    li        slot, matrix_cache_slots + 4 * CACHE_ENTRIES
     slli      x2, entry, 2
     add       slot, slot, x2
     lw        slot, 0(slot)

@@ -30,7 +30,7 @@
 .equ HALF_BYTES, POLY_BYTES / 2
 .equ SUBTREE_WORDS, 4
 
-/* The quarter words of `first_layer`: the NTT's factors for each half, and the inverse's twiddle. */
+/* Quarter words of `first_layer`: the NTT's factor for each half, and the inverse's twiddle. */
 .equ LOWER_FACTOR, 0
 .equ UPPER_FACTOR, 1
 .equ INVERSE_FACTOR, 2
@@ -56,7 +56,7 @@
   .wide (1 << 128) - 1
 .endtable
 
-/* A word for each of the three layers under nodes 2 and 3, with the twiddles of four butterflies. */
+/* A word for each of the three layers from nodes 2 and 3: the twiddles of four butterflies. */
 .table _middle_twiddles
   .for node, 2, 4
     .for layer, 0, 3
@@ -229,7 +229,8 @@
         bn.lid    twiddle_index, 0(twiddle_pointer)
         addi      twiddle_pointer, twiddle_pointer, -WORD_BYTES
         .for i, 0, 4
-          sum_and_difference w(column + i), w(products + i), w(column + 2 * i), w(column + 2 * i + 1)
+          .set pair, column + 2 * i
+          sum_and_difference w(column + i), w(products + i), w(pair), w(pair + 1)
         .endr
         .for i, 0, 4
           multiply_fractions w(column + 4 + i), w(products + i), twiddles, 3 - i
