@@ -1,6 +1,6 @@
 /* Constants and strings of bits in wide registers. No vector instructions. */
 
-.include "registers.inc"
+.include "table.inc"
 
 /* In a table: `words` words with `value` at every multiple of `period` bits. */
 .macro repeated value, period, words=1
@@ -8,22 +8,6 @@
   .set REPEATED, (\value) * (((1 << (\period) * REPEATED_COPIES) - 1) / ((1 << (\period)) - 1))
   .for repeated_word, 0, \words
     .wide (REPEATED >> 256 * repeated_word) % (1 << 256)
-  .endr
-.endm
-
-/* Load `count` words, `stride` bytes apart, into the registers from `first` on. Changes x2. */
-.macro load_words first, count, offset, base=x0, stride=WORD_BYTES
-  li        x2, \first
-  .for load_word, 0, \count
-    bn.lid    x2++, (\offset) + load_word * (\stride)(\base)
-  .endr
-.endm
-
-/* The reverse of load_words. */
-.macro store_words first, count, offset, base, stride=WORD_BYTES
-  li        x2, \first
-  .for store_word, 0, \count
-    bn.sid    x2++, (\offset) + store_word * (\stride)(\base)
   .endr
 .endm
 

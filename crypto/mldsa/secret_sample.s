@@ -1,4 +1,4 @@
-/* Sampling s1 and s2, 64 candidates at a time. Only the rejection decisions leave the wide registers. */
+/* Sampling s1 and s2, 64 candidates at a time. Only rejection decisions leave the wide registers. */
 
 .include "params.inc"
 .include "bits.inc"
@@ -8,7 +8,7 @@
 .equ LANE_NIBBLES, 16
 
 .alias position, x12      /* the address of the next 64 bits of the result */
-.alias end, x13
+.alias missing, x13       /* bytes of it */
 .alias fill, x14          /* accepted nibbles that wait in ACC, times WORD_BYTES */
 
 .alias candidates, w0
@@ -40,7 +40,7 @@
   load_words ones, ETA == 2 ? 11 : 9, secret_sample_constants
   bn.wsrw   ACC, wzero
   li        fill, 0
-  addi      end, position, NIBBLES_BYTES
+  li        missing, NIBBLES_BYTES
 
 next_block:
   hash_block
@@ -48,7 +48,7 @@ next_block:
 next_word:
   hash_lanes candidates, 4
   jal       x1, _secret_accept
-  beq       position, end, done
+  beq       missing, x0, done
   addi      words_left, words_left, -1
   bne       words_left, x0, next_word
 
@@ -57,7 +57,7 @@ next_word:
   bn.not    w30, wzero
   bn.or     candidates, candidates, w30 << 64
   jal       x1, _secret_accept
-  bne       position, end, next_block
+  bne       missing, x0, next_block
 done:
   hash_end
   ret
@@ -72,10 +72,12 @@ done:
  * the sum say. No two nibbles meet, because sums differ by less than their nibbles' distance.
  *
  * @param[in]  w0  candidates: wide, secret
+ * @param[out] x12 position: bytes[missing], secret
+ * @param[in]  x13 missing: u32 in [LANE_BYTES, NIBBLES_BYTES], public
  * @param[in]  x14 fill: u32 in [0, LANE_NIBBLES * WORD_BYTES), public
- * @uses all
+ * @uses transfer_word
  * @category sampling
- * clobbered registers: x2 to x5, x12, x14, w0 to w5, ACC
+ * clobbered registers: x2 to x5, x12 to x14, w0 to w5, ACC
  * clobbered flag groups: FG0
  */
 .routine _secret_accept
@@ -168,8 +170,9 @@ done:
     andi      x3, position, -WORD_BYTES       /* the fourth store to a word is the whole of it */
     bn.sid    result_index, 0(x3)
     addi      position, position, LANE_BYTES
+    addi      missing, missing, -LANE_BYTES
     .if lane < 3
-      beq       position, end, done
+      beq       missing, x0, done
     .endif
 1:
   .endr

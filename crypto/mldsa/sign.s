@@ -160,7 +160,7 @@ done:
  * The challenge, r0 and z, with their bounds (FIPS 204, Algorithm 7, lines 16 to 23).
  *
  * It stops at the first polynomial that is out of bounds, and tries r0 first because that fails
- * more often. Which polynomial fails is independent of the key, as the decision itself is.
+ * more often. So there is one public rejection decision for each polynomial.
  *
  * @param[in,out] sig: bytes[ALIGNED_HINT], secret
  * @param[in,out] w_vector: split[K], secret

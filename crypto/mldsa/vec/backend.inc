@@ -42,5 +42,5 @@
 /* For cache.inc: an entry of A at 24 bits a coefficient, and this back end's own tables and
  * buffers in the signing image. */
 .equ CACHE_ENTRY_BYTES, 3 * N
-.equ BACKEND_DATA_BYTES, 107 * WORD_BYTES
+.equ BACKEND_DATA_BYTES, (PARAMETER_SET == 87 ? 104 : 106) * WORD_BYTES
 .equ BACKEND_SCRATCH_BYTES, 0

@@ -131,7 +131,8 @@
 /**
  * Decode the next group of y. w22 and w23 hold z_constants.
  *
- * @uses all
+ * @param[in]  x10 encoded: bytes[Z_BYTES / GROUPS], secret
+ * @param[out] x11 out: bytes[POLY_BYTES - GROUP_STRIDE + WORD_BYTES], secret
  * @category packing
  * clobbered registers: x2, x3, x10, x11, w0 to w7, w16 to w20
  * clobbered flag groups: FG0
@@ -145,7 +146,7 @@
 /**
  * Unpack the group of y or z at x10, which advances, into w0 to w7. w22 holds the mask of a field.
  *
- * @uses all
+ * @param[in]  x10 encoded: bytes[Z_BYTES / GROUPS], secret
  * @category packing
  * clobbered registers: x2, x3, x10, w0 to w7, w16 to w20
  * clobbered flag groups: FG0

@@ -37,8 +37,8 @@
   endloop
 .endm
 
-/* In a `poly`, word 4 j + g holds eight of the 32 digits of class j. Its even and odd digits, half
- * of them in w0 and w1 and half in w2 and w3, become those four words, in w4 to w7. */
+/* In a `poly`, words 4 j to 4 j + 3 hold the 32 digits of class j, in order. Make those four words,
+ * in w4 to w7, from the even and odd ones of its first 16 digits, in w0 and w1, and of the rest. */
 .macro interleave_digits
   exchange  8s, 1, 4, w4, w0
   exchange  4d, 1, 4, w0, w4
@@ -84,9 +84,9 @@
  * Its digits would need 19 bits, so it takes two products. A field 2^12 - t0 is 8 high + low, and
  * then -t0 = 8 (high - HALF) + low.
  *
- * @param[in]  x10 encoded: bytes[T0_BYTES], secret
+ * @param[in]     x10 encoded: bytes[T0_BYTES], secret
  * @param[in,out] x11 c: bytes[WIDE_FACTOR_BYTES] -> factor[1], secret
- * @param[out] x12 out: poly[1] in [0, Q), secret
+ * @param[out]    x12 out: poly[1] in [0, Q), secret
  * @category packing
  * clobbered registers: x2 to x12, w0 to w28, ACC
  * clobbered flag groups: FG0
@@ -161,6 +161,7 @@
 .equ CT1_BIAS, 64 * 1023
 .equ OFFSET_BIAS, CT1_BIAS - WIDE_BIAS
 .assert OFFSET_BIAS >= HALF * TAU, "offsets must be positive"
+.assert (1023 + (CT1_BIAS + 1023 * TAU >> T1_BITS) << D) + CT1_BIAS < 2 * Q, "one subtraction must reduce"
 
 /**
  * Prepare c for subtract_ct1.

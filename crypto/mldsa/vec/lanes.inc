@@ -169,7 +169,8 @@ string_aligned_\@:
       .else
         .set CHUNK, \spare + lane
       .endif
-      append_bits w(CHUNK), CHUNK_BITS, (8 * (\group) + lane) * CHUNK_BITS, \partial, \partial_index, \pointer
+      .set CHUNK_START, (8 * (\group) + lane) * CHUNK_BITS
+      append_bits w(CHUNK), CHUNK_BITS, CHUNK_START, \partial, \partial_index, \pointer
     .endr
   .endif
 .endm

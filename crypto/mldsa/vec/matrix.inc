@@ -147,7 +147,7 @@ sixth:
   jal       x0, line_up
 
   /* Reading all of a block would start another permutation, and the next hash would wait for it.
-   * So read no more than is missing, unless there is a rejection among that. */
+   * So stop after four or five registers, unless there is a rejection among them. */
 last_block:
   test_candidates flags
   .if \keep != KEEP_ALL
@@ -157,8 +157,6 @@ last_block:
 1:
   .endif
   branch_if_rejected flags, fifth
-  andi      temp, last_words, 1
-  beq       temp, x0, line_up
   read_candidates 4, 5
   test_candidates flags
   branch_if_rejected flags, sixth

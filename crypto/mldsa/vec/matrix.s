@@ -54,8 +54,12 @@
     .endif
     jal       x1, _matrix_begin
     li        to_keep, 0
-    beq       in_cache, x0, sample
-    jal       x1, _matrix_multiply_cached
+    .if CACHE_ENTRIES % K != 0        /* one column is partly cached */
+      .if CACHE_ENTRIES < K * (L - 1)
+        beq       in_cache, x0, sample
+      .endif
+      jal       x1, _matrix_multiply_cached
+    .endif
     jal       x0, sample
   .endif
   .if CACHE_ENTRIES >= K
@@ -77,8 +81,12 @@ sample:
 /**
  * Start the hash of the first entry to sample, which is in row K - rows, then _matrix_transform.
  *
- * @param[in]  x9  rows: u32 in [1, K], public
- * @uses all
+ * @param[in]     x9  rows: u32 in [1, K], public
+ * @param[in]     x10 rho: bytes[SEED_BYTES], public
+ * @param[in]     x11 j: u32 in [0, L), public
+ * @param[in,out] x12 v: poly[1] -> ntt[1], secret
+ * @param[out]    x13 sums: accum[j ? 0 : K], secret
+ * @uses transfer_word
  * @category sampling
  * clobbered registers: x2, x3, x10, w0 to w25, ACC
  * clobbered flag groups: FG0
@@ -103,7 +111,9 @@ sample:
 /**
  * Transform v and, before column 0, clear all rows.
  *
- * @uses all
+ * @param[in]     x11 j: u32 in [0, L), public
+ * @param[in,out] x12 v: poly[1] -> ntt[1], secret
+ * @param[out]    x13 sums: accum[j ? 0 : K], secret
  * @category arithmetic
  * clobbered registers: x2, x3, x10, w0 to w23, ACC
  * clobbered flag groups: none
@@ -123,8 +133,8 @@ transform:
 /**
  * Take the rejected candidates out of the queue. The lanes below each move up over it.
  *
- * Read the rejection flags as one long number f. Then f ^ (f - 1) selects everything up to the
- * lowest flag, which includes the 23 bits of its candidate, and f - 1 borrows only if there is none.
+ * Read the rejection flags as one long number f. Of the candidates' bits, f - 1 selects all below
+ * the lowest flag, which includes that candidate's own. It borrows only if there is no flag.
  *
  * @category sampling
  * clobbered registers: x2, x7, w0 to w7, w13 to w19
@@ -140,7 +150,6 @@ again:
     .else
       bn.subb   w(below + word), w30, wzero
     .endif
-    bn.xor    w(below + word), w(below + word), w30
   .endr
   read_carry x2
   bne       x2, x0, done
@@ -162,7 +171,7 @@ done:
  * Pack the entry in `spare` into the next slot of the cache.
  *
  * @param[in]  x15 spare: ntt[1] in [0, Q), public
- * @uses all
+ * @uses matrix_cache_high, matrix_cache_low
  * @category packing
  * clobbered registers: x2, x3, x16, w0 to w3
  * clobbered flag groups: none
@@ -190,8 +199,10 @@ done:
  *
  * Half of v at a time stays in registers, for all rows.
  *
- * @param[in]  x17 in_cache: u32 in [1, K], public
- * @uses all
+ * @param[in]     x17 in_cache: u32 in [1, K], public
+ * @param[in]     x12 v: ntt[1], secret
+ * @param[in,out] x13 sums: accum[in_cache], secret
+ * @uses matrix_cache_high, matrix_cache_low
  * @category arithmetic
  * clobbered registers: x2 to x8, x10, x13, w0 to w19, ACC
  * clobbered flag groups: none
@@ -256,14 +267,5 @@ done:
   .for j, 0, L
     .word max(0, min(K, CACHE_ENTRIES - j * K))
     .word matrix_cache_slots + 4 * min(CACHE_ENTRIES, j * K)
-  .endr
-.endtable
-
-.table matrix_cache_slots
-  .for index, 0, CACHE_HIGH_ENTRIES
-    .word matrix_cache_high + index * CACHE_ENTRY_BYTES
-  .endr
-  .for index, 0, CACHE_LOW_ENTRIES
-    .word matrix_cache_low + index * CACHE_ENTRY_BYTES
   .endr
 .endtable

@@ -121,9 +121,11 @@
 .endtable
 
 /**
- * Unpack the group of a product at x11, which advances, into w8 to w15. w23 holds the mask of a field.
+ * Unpack the group of a product at x11, which advances, into w8 to w15.
  *
- * @uses all
+ * w23 holds the mask of a field.
+ *
+ * @param[in]  x11 product: bytes[PRODUCT_BYTES / 2 + PRODUCT_BYTES / 2 / GROUPS], secret
  * @category packing
  * clobbered registers: x2, x3, x11, w8 to w17
  * clobbered flag groups: FG0
