@@ -218,3 +218,5 @@ def software_hash_failure(target, pset, operation):
 
         base = valid(pset, operation)
         yield base.failing("hash failure", "KMAC_ERROR", prepare=lambda _: {"keccak_f1600": fail})
+        if operation == "sign":
+            yield base.failing("late failure", "KMAC_ERROR", prepare=lambda _: {"intt": fail})
