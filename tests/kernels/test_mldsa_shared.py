@@ -118,6 +118,30 @@ def test_small_product(kernel):
             assert out.read() == product(kernel.c, fips.ring_product(c, s))
 
 
+def classes(f):
+    return fips.encode(f.reshape(-1, 8).T.ravel(), 16)
+
+
+@pytest.mark.kernel("mldsa", "wide_product", "wide_challenge")
+def test_wide_product(kernel):
+    one, limit = np.eye(N, dtype=int), 512
+    centre = int.from_bytes(fips.encode([limit] * 16, 16), "little")
+
+    # Single terms make values of -1 modulo 2^512 + 1, the one that does not fit its words.
+    fixed = [0 * one[0], *(sign * one[k] for k in (0, 1, 4, 64, N - 1) for sign in (1, -1))]
+    for c in fips.challenges(kernel.rng, kernel.c.TAU):
+        kernel.free()
+        factor, out = (kernel.alloc(kernel.c.CLASSES_BYTES) for _ in range(2))
+        work = kernel.alloc(kernel.c.WIDE_WORK_BYTES)
+        work.write(classes(c + limit))
+        kernel.call("wide_challenge", work, factor, w28=centre)
+        peaks = [sign * limit * fips.peak(c, k) for k in (0, 120, N - 1) for sign in (1, -1)]
+        for f in [*fixed, *peaks, *map(np.array, kernel.samples(N, -limit, limit))]:
+            work.write(classes(f + limit))
+            kernel.call("wide_product", work, factor, out, w28=centre)
+            assert out.read() == classes(fips.ring_product(c, f) + kernel.c.WIDE_BIAS)
+
+
 def hint_rows(kernel, total):
     """Give the indices of `total` hints in K rows: all in one row, or anywhere."""
     k, rng = kernel.c.K, kernel.rng
