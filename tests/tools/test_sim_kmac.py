@@ -64,10 +64,21 @@ def latency(code, bit, timing, **options):
 
 
 ALL_BUT_LAST_BEAT = absorbed() + PROCESS + beats(19) + READ + idle(1)
+#: The last lane of a block has just gone in, so KMAC is READY but permuting.
+BLOCK_SENT = absorbed("SHAKE256", 512) + strobe(32) + SEND + idle(4)
+ONE_LANE_TO_GO = absorbed("SHA3-512", 64)
 LATENCIES = {
     "START": (opened() + START, READY, 3, 2),
     "SEND": (absorbed() + strobe(32) + SEND, READY, 5, 5),
-    "SEND over a block's end": (absorbed(length=160) + SEND, READY, 105, 101),
+    "SEND over a block's end": (absorbed(length=160) + SEND, READY, 103, 101),
+    "SEND up to a block's end": (ONE_LANE_TO_GO + strobe(8) + SEND, READY, 3, 99),
+    "SEND of one byte more": (ONE_LANE_TO_GO + strobe(9) + SEND, READY, 3, 99),
+    "SEND of one lane more": (ONE_LANE_TO_GO + strobe(16) + SEND, READY, 102, 100),
+    "empty SEND while permuting": (BLOCK_SENT + strobe(0) + SEND, READY, 2, 95),
+    "short SEND while permuting": (BLOCK_SENT + strobe(5) + SEND, READY, 97, 95),
+    "PROCESS while permuting": (BLOCK_SENT + PROCESS, RSP_VALID, 217, 193),
+    "PROCESS, SHA3-512 of 72": (absorbed("SHA3-512", 72) + PROCESS, RSP_VALID, 202, 98),
+    "PROCESS, SHA3-512 of 73": (absorbed("SHA3-512", 73) + PROCESS, RSP_VALID, 203, 98),
     "PROCESS, SHAKE128 of 34": (absorbed("SHAKE128", 34) + PROCESS, RSP_VALID, 121, 98),
     "PROCESS, SHAKE256 of 33": (absorbed("SHAKE256", 33) + PROCESS, RSP_VALID, 117, 98),
     "PROCESS, SHAKE256 of 66": (absorbed("SHAKE256", 66) + PROCESS, RSP_VALID, 113, 98),
@@ -75,6 +86,7 @@ LATENCIES = {
     "last beat read at once": (ALL_BUT_LAST_BEAT + READ, RSP_VALID, 98, 98),
     "last beat read late": (ALL_BUT_LAST_BEAT + idle(120) + READ, RSP_VALID, 1, 98),
     "DONE": (absorbed() + PROCESS + beats(1) + DONE, RSP_VALID, 4, 2),
+    "DONE after a digest": (absorbed("SHA3-256") + PROCESS + beats(4) + DONE, RSP_VALID, 3, 2),
     "DONE with the last beat unread": (ALL_BUT_LAST_BEAT + idle(1) + DONE, RSP_VALID, 100, 2),
 }
 

@@ -288,7 +288,7 @@ impl Kmac {
                 Phase::Sending(0)
             }
             Phase::Absorbing if command != 0 => self.process(now),
-            Phase::Sending(limb) if free => self.send(now, limb),
+            Phase::Sending(limb) if free || self.passes_busy_core(limb) => self.send(now, limb),
             Phase::Processing => Phase::Squeezing,
             Phase::Squeezing if command != 0 => self.end(now),
             Phase::Squeezing => self.squeeze(now),
@@ -372,13 +372,28 @@ impl Kmac {
         Phase::Absorbing
     }
 
+    fn bytes_to_send(&self, limb: usize) -> usize {
+        ((self.strobe >> (8 * limb)) as u8).count_ones() as usize
+    }
+
+    /// The RTL never sends an empty lane, and buffers a short one straight after a block's last.
+    fn passes_busy_core(&self, limb: usize) -> bool {
+        let count = self.bytes_to_send(limb);
+        let after_block = limb > 0 && self.lanes_in_block == 0;
+        self.timing.rtl && (count == 0 || count < 8 && after_block)
+    }
+
     fn send(&mut self, now: u64, limb: usize) -> Phase {
         let [first, second] = self.shares.map(|share| share.unwrap_or_default().0[limb]);
-        let count = ((self.strobe >> (8 * limb)) as u8).count_ones() as usize;
+        let count = self.bytes_to_send(limb);
         self.session()
             .message
             .extend(&(first ^ second).to_le_bytes()[..count]);
         if count < 8 {
+            if count > 0 && now < self.free_at {
+                // Buffering the lane puts the permutation off.
+                self.free_at += 1;
+            }
             self.message_closed = true;
             return Phase::Absorbing;
         }
@@ -388,7 +403,7 @@ impl Kmac {
             self.occupy(
                 now,
                 Step::Send,
-                u64::from(self.timing.permutation) + self.rtl_only(4),
+                u64::from(self.timing.permutation) + self.rtl_only(2),
             );
         }
         if limb == 3 {
@@ -403,7 +418,9 @@ impl Kmac {
         let session = &mut self.sessions[index];
         session.finish_message(index, &self.injections.replacements);
         if session.function.is_some() {
-            // The RTL pads the last block one lane at a time.
+            // The RTL pads the last block one lane at a time. One cycle of getting there overlaps
+            // a permutation that is still running.
+            self.free_at -= self.rtl_only(1);
             let padding = self.rtl_only(6 + self.rate - self.lanes_in_block);
             self.occupy(
                 now,
@@ -444,7 +461,9 @@ impl Kmac {
     fn end(&mut self, now: u64) -> Phase {
         (self.response_valid, self.unread) = (false, 0);
         self.arriving_error = self.session().function.is_none();
-        self.occupy(now, Step::Done, self.rtl_only(2));
+        // The RTL first discards the beat that is on its way, if there is one.
+        let discarded = usize::from(!self.arriving_error && !self.session().is_exhausted());
+        self.occupy(now, Step::Done, self.rtl_only(1 + discarded));
         Phase::Ending
     }
 }
