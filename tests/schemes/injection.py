@@ -217,6 +217,8 @@ def software_hash_failure(target, pset, operation):
             machine.x[FAILURE_REGISTER] = code
 
         base = valid(pset, operation)
-        yield base.failing("hash failure", "KMAC_ERROR", prepare=lambda _: {"keccak_f1600": fail})
+        for place in ["keccak_f1600"] + ["sign_commit"] * (operation == "sign"):
+            hooks = {place: fail}
+            yield base.failing(f"failure in {place}", "KMAC_ERROR", prepare=lambda _, h=hooks: h)
         if operation == "sign":
             yield base.failing("late failure", "KMAC_ERROR", prepare=lambda _: {"intt": fail})
