@@ -30,6 +30,10 @@ def run(tmp_path):
     [
         ("exp", "\ufeffx10\t= 0x6C\r\nERR_BITS = 0 # none\r\n"),
         ("dexp", "total: 0000006C\r\n"),
+        (
+            "testcase",
+            '{entrypoint: 32, input: {regs: {x10: "0x0"}}, output: {regs: {x10: "0x6c"}}}',
+        ),
         ("testcase", '{input: {regs: {w7: "0x1234"}}, output: {regs: {w7: "0x1234"}}}'),
         ("testcase", '{input: {dmem: {"0x0": "0x00000002"}}, output: {dmem: {total: "0x6f"}}}'),
         (

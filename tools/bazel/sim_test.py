@@ -32,7 +32,7 @@ class State:
 class Case:
     """What to run, on what, and what must come out."""
 
-    entry: str | None = None
+    entry: int | None = None  # a routine's address, or None for the whole program
     given: State = field(default_factory=State)
     expected: State = field(default_factory=State)
 
@@ -108,7 +108,10 @@ def _mismatches(machine: Machine, image: Image, case: Case) -> Iterator[str]:
     special = {"ERR_BITS": 0}
     registers: dict[str, Any] = case.given.regs
     try:
-        run = machine.call(case.entry, **registers) if case.entry else machine.run(**registers)
+        if case.entry is None:
+            run = machine.run(**registers)
+        else:
+            run = machine.call(case.entry, **registers)
         special["INSN_CNT"] = run.instructions
     except OtbnFault as fault:
         if not case.expected.regs.get("ERR_BITS"):
@@ -142,9 +145,10 @@ def check(arguments: Sequence[str]) -> list[str]:
         document = hjson.loads(options.testcase.read_text(encoding="utf-8-sig"))
         table = _table(document, str(options.testcase), ["entrypoint", "input", "output"])
         entry = str(table.get("entrypoint", 0))
-        routine = None if re.fullmatch("(0x)?0+", entry) else entry
-        image = program.assemble(options, (routine,) if routine else ()).image
-        case = Case(routine, *(_state(image, table.get(k, {}), k) for k in ("input", "output")))
+        entry = hex(int(entry)) if entry.isdecimal() else entry
+        image = program.assemble(options, () if entry.startswith("0x") else (entry,)).image
+        states = (_state(image, table.get(key, {}), key) for key in ("input", "output"))
+        case = Case(None if entry == "0x0" else _address(image, entry), *states)
     else:
         image = program.assemble(options).image
         case = read_expectations(options.exp, options.dexp)
