@@ -2,7 +2,7 @@
 
 import pytest
 
-from otbn_pqc.asm import constants
+from otbn_pqc.asm import assemble, constants
 from otbn_pqc.asm.expression import parse_expression
 from otbn_pqc.image import SCRATCH_START, Symbol
 from tests.tools.asm_support import SAMPLE, build, listing, write
@@ -239,3 +239,15 @@ def test_the_flat_file_gives_the_same_program_and_keeps_its_comments(tmp_path):
     ):
         assert expected in squeezed
     assert str(tmp_path) not in flat
+
+
+def test_a_weak_label_gives_way_even_in_its_own_file(tmp_path):
+    weak, strong = tmp_path / "weak.s", tmp_path / "strong.s"
+    weak.write_text("li x2, value\n.data\n.weak value\n.type value, @object\nvalue: .word 1\n")
+    strong.write_text(".data\n.globl value\nvalue: .word 2\n")
+    for sources, address in ([weak], 0), ([weak, strong], 4):
+        program = assemble(sources, name="weak")
+        assert program.image.symbols["value"] == Symbol(address, "data", exported=True)
+        assert int.from_bytes(program.image.text, "little") >> 20 == address
+        (flat := tmp_path / "flat.s").write_text(program.flat())
+        assert assemble([flat], name="flat").image.text == program.image.text

@@ -98,6 +98,8 @@ class Expansion:
     shared: dict[str, Label] = field(default_factory=dict)
     #: Each .globl: the name, its file's scope, and its place.
     exports: list[tuple[str, Scope, Location]] = field(default_factory=list)
+    #: The exports that are .weak, by name and scope.
+    weak: set[tuple[str, Scope]] = field(default_factory=set)
     #: The comment at the top of each source.
     banners: dict[str, str] = field(default_factory=dict)
     #: Each .assert that needs an address, with its message.
@@ -255,10 +257,12 @@ class _Expander(Emitter):
             self.comment = f"/* {name} = {register.file}{register:d}{note} */"
             self.add(Item(self.location))
 
-    def export(self, rest: str, *_: object) -> None:
-        self._top_level(".globl")
+    def export(self, rest: str, statement: Statement, _: _Context) -> None:
+        self._top_level(statement.word)
         for name in split_arguments(rest) or ("",):
             self.program.exports.append((new_name(name), self.scope, self.location))
+            if statement.word == ".weak":
+                self.program.weak.add((name, self.scope))
 
     # Control
 
@@ -430,7 +434,8 @@ class _Expander(Emitter):
 
 _DIRECTIVES: dict[str, Callable[[_Expander, str, Statement, _Context], None]] = {
     **dict.fromkeys((".equ", ".set"), _Expander.equ),
-    **dict.fromkeys((".globl", ".global"), _Expander.export),
+    **dict.fromkeys((".globl", ".global", ".weak"), _Expander.export),
+    **dict.fromkeys((".type", ".size"), lambda *_: None),  # GNU as puts these in the ELF file
     **dict.fromkeys((".if", ".ifdef", ".ifndef"), _Expander.condition),
     **dict.fromkeys((".section", ".text", ".data", ".bss"), _Expander.switch),
     **dict.fromkeys((".routine", ".table"), _Expander.routine_or_table),

@@ -73,12 +73,16 @@ class Layout:
 
     def _collect_exports(self) -> dict[str, Label | Value]:
         exported: dict[str, Label | Value] = {}
-        for name, scope, location in self.program.exports:
+        weak = self.program.weak
+        for name, scope, location in sorted(self.program.exports, key=lambda e: e[:2] in weak):
             found = self._local(name, scope)
             if found is not None:
                 earlier = exported.setdefault(name, self.program.shared.get(name, found))
-                if earlier is not found and earlier != found:
+                if earlier is found or earlier == found:
+                    continue
+                if (name, scope) not in weak:
                     raise AsmError(f"{name} is already defined in another file", location)
+                scope.labels.pop(name, None)  # its own file now means the other one too
         for name, _, location in self.program.exports:
             if name not in exported:
                 if name not in self.program.shared:
