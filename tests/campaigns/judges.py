@@ -13,7 +13,7 @@ from otbn_pqc.check.checked_runs import CONSTANT_TIME, CONTRACTS, CheckedRunner
 from otbn_pqc.check.contracts import parse_contract
 from otbn_pqc.sim import OtbnFault
 from tests.campaigns import corpus, kernel_plugin
-from tests.campaigns.mutants import TARGET, words
+from tests.campaigns.mutants import TARGET, places, words
 from tests.schemes.trials import check, valid
 from tests.support import ROOT
 
@@ -115,9 +115,10 @@ def _kernel_tests_fail(pset, routines, change):
 def kernel_tests(mutant):
     """tests/kernels, in a process of their own."""
     image, name = mutant.original, mutant.routine
-    offset, old = mutant.address - image.symbols[name].address, words(image)[mutant.address]
+    old = words(image)[mutant.address]
+    index = places(image, name, old).index(mutant.address)
     routines = tuple(sorted(_with_callers(mutant)))
-    if not _kernel_tests_fail(mutant.pset, routines, (name, offset, old, mutant.word)):
+    if not _kernel_tests_fail(mutant.pset, routines, (name, index, old, mutant.word)):
         return False
     assert not _kernel_tests_fail(mutant.pset, routines, (name, 0, 0, 0)), "they fail in any case"
     return True

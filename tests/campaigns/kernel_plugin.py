@@ -2,20 +2,19 @@
 
 import json
 import os
-from dataclasses import replace
 
 from otbn_pqc import catalog
-from tests.campaigns.mutants import TARGET
+from tests.campaigns.mutants import TARGET, places, with_word
 
 VARIABLE = "OTBN_PQC_MUTANT"
 
 
-def environment(pset, routines, routine, offset, old, new):
-    return {VARIABLE: json.dumps([pset.name, routines, routine, offset, old, new])}
+def environment(pset, routines, routine, index, old, new):
+    return {VARIABLE: json.dumps([pset.name, routines, routine, index, old, new])}
 
 
 def pytest_collection_modifyitems(items):
-    name, routines, routine, offset, old, new = json.loads(os.environ[VARIABLE])
+    name, routines, routine, index, old, new = json.loads(os.environ[VARIABLE])
 
     def wanted(item):
         case = item.callspec.params.get("kernel") if hasattr(item, "callspec") else None
@@ -28,11 +27,9 @@ def pytest_collection_modifyitems(items):
 
     def mutated(*arguments, **options):
         image = link(*arguments, **options)
-        if routine in image.symbols:
-            at, text = image.symbols[routine].address + offset, image.text
-            # An instruction that holds an address is another word here, and stays as it is.
-            if text[at : at + 4] == old.to_bytes(4, "little"):
-                return replace(image, text=text[:at] + new.to_bytes(4, "little") + text[at + 4 :])
-        return image
+        # Other addresses make other code here, so find the instruction by its word. One that holds
+        # an address is not found, and stays as it is.
+        found = places(image, routine, old) if routine in image.symbols else []
+        return with_word(image, found[index], new) if index < len(found) else image
 
     catalog.library = mutated

@@ -47,6 +47,17 @@ def words(image):
     return {at: int.from_bytes(image.text[at : at + 4], "little") for at in addresses}
 
 
+def places(image, routine, word):
+    """The addresses at which a routine has an instruction."""
+    symbol, code = image.symbols[routine], words(image)
+    return [at for at in range(symbol.address, symbol.address + symbol.size, 4) if code[at] == word]
+
+
+def with_word(image, address, word):
+    text = image.text
+    return replace(image, text=text[:address] + word.to_bytes(4, "little") + text[address + 4 :])
+
+
 @dataclass(frozen=True)
 class Mutant:
     pset: catalog.ParameterSet
@@ -61,10 +72,7 @@ class Mutant:
 
     @property
     def image(self):
-        text, at = self.original.text, self.address
-        return replace(
-            self.original, text=text[:at] + self.word.to_bytes(4, "little") + text[at + 4 :]
-        )
+        return with_word(self.original, self.address, self.word)
 
     @property
     def routine(self):

@@ -86,7 +86,21 @@ def output_that_never_comes_reads_as_zeros(image, **options):
     return call.runs
 
 
+def finishing_after_a_failure(image, **options):
+    """With a session or without, it takes no time-out and leaves no error bit for the next user."""
+    call = Caller(image, options)
+    for is_open in (False, True):
+        if is_open:
+            call.begin_shake256()
+        run = call("hash_finish", x31=1)
+        assert run.cycles < 1000 and not run.kmac_open
+        call("hash_init")
+        assert call.machine.x[FAILURE_REGISTER] == 0
+    return call.runs
+
+
 PROBES = [
+    finishing_after_a_failure,
     output_that_never_comes_reads_as_zeros,
     the_first_failure_stays,
     finishing_without_a_session,

@@ -31,12 +31,17 @@ class Explanation:
         )
 
 
+_KMAC = "*/hash/kmac/*"
+_SELF_MOVES = "|".join(f"addi x{number}, x{number}, 0" for number in range(32))
+
 EXPLANATIONS = [
+    # Anywhere
     Explanation(
         "The last increment of a run of loads or stores: nothing reads the register again.",
         change="*_inc",
     ),
     Explanation("Zero AND zero is zero too.", "addi x*, x0, 0", "opcode"),
+    Explanation("It moves an argument to the register that it is already in.", _SELF_MOVES),
     Explanation(
         "A macro sets a register index that, at this use of it, the register already holds.",
         "addi x*, x0, *",
@@ -47,16 +52,66 @@ EXPLANATIONS = [
         "The shifted operand is the zero register.", "bn.* w*, w31|bn.* w*, w31, FG1", "shift"
     ),
     Explanation(
+        "It only moves bits, and those from this operand are masked or shifted out later.",
+        "bn.trn*|bn.rshi *|bn.unpk *|bn.pack *",
+        "rs1|rs2",
+    ),
+    Explanation("All the upper bits of a small difference are its sign.", "srli *, 31", "imm"),
+    # KMAC
+    Explanation(
         "The changed bit lies outside the fields of a KMAC register.",
-        "addi x2[89], x0, *|lui x29, *|addi x29, x29, *|andi x28, x28, *",
+        "addi x2[89], x0, *|lui x29, *|addi x29, x29, *|andi x28, x28, 28",
         "imm",
-        file="*/hash/kmac/*",
+        file=_KMAC,
     ),
     Explanation(
         "Any value gives the data registers valid integrity bits; it is overwritten before use.",
         "bn.wsrw *|bn.wsrr *",
         "rs1|rd",
         "hash_init",
+    ),
+    Explanation(
+        "A poll that fails by mistake takes the slow path, which polls again.",
+        "csrrs x28, KMAC_STATUS, x0|beq x28, *",
+        "delete|rd|rs1|rs2",
+        file="*/hash/kmac/sponge.inc",
+    ),
+    # ML-KEM
+    Explanation(
+        "Both halves of the word of factors hold this one.", "bn.mulvml*", "imm", "mlkem_intt"
+    ),
+    # ML-DSA
+    Explanation(
+        "Only the low two bytes of the nonce's word are hashed.",
+        "addi x2, x0, *",
+        "delete|imm",
+        "_matrix_begin",
+    ),
+    Explanation(
+        "The mask gains a bit that is always zero here.",
+        "andi *",
+        "imm",
+        "sample_in_ball|matrix_column*",
+    ),
+    Explanation(
+        "The test after the next register of candidates finds the same rejection.",
+        "beq x2, x0, .-*",
+        "delete",
+        "matrix_column*",
+    ),
+    Explanation(
+        "For the smallest shifts, the bits that move into the top word equal its sign.",
+        "bn.rshi *, w* >> 25[024]",
+        "delete|rd",
+        "_wide_evaluate",
+    ),
+    Explanation(
+        "wide_product has left the pointer at this address.", "addi x11, *", "delete", "multiply_t0"
+    ),
+    Explanation(
+        "A chunk fills a whole word, so both registers hold it.",
+        "addi x3, x0, 1",
+        routine="secret_widen",
     ),
 ]
 

@@ -68,6 +68,8 @@ def challenges(rng, tau):
             c = np.zeros(N, int)
             c[list(chosen)] = signs
             yield c
+    for sign in (1, -1):  # a lone -1 far below the other terms, to carry through whole words
+        yield np.array([-1] + [0] * (N - tau) + [sign] * (tau - 1))
 
 
 def peak(c, k):

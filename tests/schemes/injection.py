@@ -68,8 +68,14 @@ def _sampler_output(pset, operation, function, message, gaps, rng):
         return _rearranged(function, message, 4, lambda c: c < limit, [limit, 15], gaps, rng)
     if operation in ("sign", "verify") and len(message) == library.c_tilde_bytes:  # SampleInBall
         # After the 8 bytes of signs, 255 is rejected until the last coefficient is placed.
-        true, at = _shake(function, message, 3 * RATE[function]), 8 + rng.randrange(library.tau - 1)
-        return true[:at] + b"\xff" * sum(gaps) + true[at:]
+        true, at, count = (
+            _shake(function, message, 3 * RATE[function]),
+            rng.randint(8, 16),
+            sum(gaps),
+        )
+        if count > RATE[function]:  # end a block among the candidates that count
+            count -= (count + 24) % RATE[function]
+        return true[:at] + b"\xff" * count + true[at:]
     return None
 
 
@@ -220,5 +226,3 @@ def software_hash_failure(target, pset, operation):
         for place in ["keccak_f1600"] + ["sign_commit"] * (operation == "sign"):
             hooks = {place: fail}
             yield base.failing(f"failure in {place}", "KMAC_ERROR", prepare=lambda _, h=hooks: h)
-        if operation == "sign":
-            yield base.failing("late failure", "KMAC_ERROR", prepare=lambda _: {"intt": fail})

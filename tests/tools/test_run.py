@@ -104,13 +104,12 @@ def test_every_form_of_a_key_gives_the_same_signature():
     Path("seed").write_text(bytes(range(32)).hex())
     dsa = MLDSA(44)
     expected = dsa.sign(dsa.keygen(bytes(range(32)))[1], b"message\r\n", b"", bytes(32), "SHA3-256")
+    sign = "mldsa44 sign --sk sk --msg msg --sig sig --deterministic --prehash sha3-256"
     keys = set()
     for form in keyfiles.FORMATS:
         for key_form in ["seed", "expanded"] + ["both"] * (form in ("pem", "der")):
             run(f"{DSA_KEYGEN} --seed seed --format {form} --key-form {key_form} --force")
-            run(
-                "mldsa44 sign --sk sk --msg msg --sig sig --deterministic --prehash sha3-256 --force"
-            )
+            run(f"{sign} --force")
             assert contents()["sig"] == expected
             keys.add(contents()["sk"])
     assert len(keys) == 10
