@@ -179,3 +179,11 @@ def test_the_command(tmp_path, monkeypatch):
         assert result.exit_code == status
         assert result.output.count("a.s:") == (status != 0)
         assert ("passed" in result.output) == (status == 0)
+
+
+def test_a_kernel_may_not_claim_all_of_dmem(tmp_path):
+    tags = ["@uses all"]
+    source = routine("start", "jal x1, f", tags=tags) + routine("f", "nop", tags=tags)
+    (finding,) = findings(tmp_path, source)
+    assert "only the entry point" in finding.message
+    assert source.splitlines()[finding.location.line - 1] == ".routine f"

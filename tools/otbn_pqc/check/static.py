@@ -20,6 +20,7 @@ from otbn_pqc.image import Image, Location
 
 NAME = "static"
 
+_WIPE = "image_exit"
 _SCHEME_REGISTERS = range(18, 28)
 _HASH_REGISTERS = range(28, 31)
 _SCHEME_FOLDERS = {"images", *(pset.scheme for pset in catalog.SETS.values())}
@@ -71,6 +72,10 @@ def _problems(image: Image) -> Iterator[Problem]:
             contracts[routine.name] = parse_contract(routine)
         except ContractError as error:
             yield error.location, error.message
+    for name, contract in contracts.items():
+        # It would also exempt the routine's accesses from the contracts of all its callers.
+        if "all" in contract.uses and contract.routine.address != 0 and name != _WIPE:
+            yield contract.routine.location, f"only the entry point and {_WIPE} may use all of DMEM"
     flow = Flow(image)
     if flow.problems:
         yield from flow.problems
