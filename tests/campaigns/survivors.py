@@ -100,6 +100,11 @@ EXPLANATIONS = [
         "matrix_column*",
     ),
     Explanation(
+        "Adding M carries into the second word only for the value -1, which no challenge has.",
+        "bn.addc w1, w1, w31",
+        routine="wide_challenge",
+    ),
+    Explanation(
         "For the smallest shifts, the bits that move into the top word equal its sign.",
         "bn.rshi *, w* >> 25[024]",
         "delete|rd",
