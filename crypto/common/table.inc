@@ -2,7 +2,8 @@
 
 .include "registers.inc"
 
-/* Load `count` words, `stride` bytes apart, into the registers from `first` on. Changes x2. */
+/* Load `count` words, `stride` bytes apart, from `offset`(`base`) into the registers from `first`
+ * on. For a table, `offset` is its name. x2 ends as the number of the next register. */
 .macro load_words first, count, offset, base=x0, stride=WORD_BYTES
   li        x2, \first
   .for load_word, 0, \count
@@ -16,9 +17,4 @@
   .for store_word, 0, \count
     bn.sid    x2++, (\offset) + store_word * (\stride)(\base)
   .endr
-.endm
-
-/* Load the first `count` words of a table into w(first) and on. Changes x2. */
-.macro load_table first, table, count
-  load_words \first, \count, \table
 .endm

@@ -44,7 +44,7 @@
 
 .macro set_modulus table
   bn.wsrr   saved_mod, MOD
-  load_table out_word, \table, 1
+  load_words out_word, 1, \table
   bn.wsrw   MOD, out_word
 .endm
 
@@ -66,7 +66,7 @@
 /* Run the macro `method` on every pair of lanes. It leaves its result in the top lane of `result`,
  * where a multiplication drops the bits above for free. */
 .macro multiply_lanes table, method
-  load_table constants, \table, 1
+  load_words constants, 1, \table
   make_lane_mask lane_mask
   begin_words
     .for lane, 7, -1, -1

@@ -112,10 +112,7 @@
 .endm
 
 .macro load_twiddles
-  li        x2, twiddles
-  .for word, 0, SUBTREE_WORDS
-    bn.lid    x2++, WORD_BYTES * word(twiddle_pointer)
-  .endr
+  load_words twiddles, SUBTREE_WORDS, 0, twiddle_pointer
   addi      twiddle_pointer, twiddle_pointer, SUBTREE_WORDS * WORD_BYTES
 .endm
 
@@ -152,10 +149,7 @@
         .endif
       .endr
     endloop
-    li        x2, words
-    .for k, 0, RESIDENT_WORDS
-      bn.sid    x2++, 2 * WORD_BYTES * k(cursor)
-    .endr
+    store_words words, RESIDENT_WORDS, 0, cursor, 2 * WORD_BYTES
     addi      cursor, cursor, WORD_BYTES
   endloop
 .endm
@@ -182,7 +176,7 @@
 
 .macro begin_transform table
   la        twiddle_pointer, \table
-  load_table constants, plantard_ntt_constants, 1
+  load_words constants, 1, plantard_ntt_constants
   make_lane_mask lane_mask
   li        temp_index, temp
   bn.wsrr   temp, MOD

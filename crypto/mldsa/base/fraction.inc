@@ -40,7 +40,7 @@
 .alias odd, w30
 
 .macro load_fraction_constants
-  load_table even_lanes, _fraction_constants, 8
+  load_words even_lanes, 8, _fraction_constants
 .endm
 
 /* Of each two runs of `lanes` lanes, exchange the second of `lower` with the first of `upper`. */

@@ -53,8 +53,8 @@
   li        x2, seed
   bn.lid    x2, 0(x8)
 
-  load_table inverses, _inverses, 1
-  load_table even_lanes, _fraction_constants, 1
+  load_words inverses, 1, _inverses
+  load_words even_lanes, 1, _fraction_constants
   rewind_entry
   li        x2, integers
   loopi     POLY_WORDS / 2

@@ -87,7 +87,7 @@
  * clobbered flag groups: none
  */
 .routine _begin_transform
-  load_table first_layer, _first_layer, 1
+  load_words first_layer, 1, _first_layer
   load_fraction_constants
   li        lower_index, lower
   li        upper_index, upper

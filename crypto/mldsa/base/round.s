@@ -128,7 +128,7 @@
   begin_decompose
   li        x2, row_hints
   bn.lid    x2, 0(hints)
-  load_table spreader, _hint_spreader, 1
+  load_words spreader, 1, _hint_spreader
   load_number low_byte, 0xff
   splat     ones, 1
   splat     to_positive, FLAG - SPLIT_OFFSET

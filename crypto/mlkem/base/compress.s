@@ -23,7 +23,7 @@
 .endm
 
 .macro load_rounding_constants table
-  load_table reciprocal, \table, 7
+  load_words reciprocal, 7, \table
 .endm
 
 /* value = Decompress of the next eight fields: (y Q + 2^(bits - 1)) >> bits. */

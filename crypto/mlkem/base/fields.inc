@@ -16,7 +16,7 @@
 .endm
 
 .macro load_field_masks table
-  load_table four_fields, \table, 3
+  load_words four_fields, 3, \table
 .endm
 
 /* wd = the next eight fields of `chunk`, one in each lane. */

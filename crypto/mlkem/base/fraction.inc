@@ -40,7 +40,7 @@
 .endm
 
 .macro load_fraction_constants
-  load_table low_16_bits, _fraction_constants, 3
+  load_words low_16_bits, 3, _fraction_constants
 .endm
 
 /* wd = the fractions of the integers in ws. */

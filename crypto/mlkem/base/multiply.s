@@ -107,7 +107,7 @@
   .alias even_lanes, w25
 
   load_fraction_constants
-  load_table even_lanes, _even_lanes, 1
+  load_words even_lanes, 1, _even_lanes
   li        row, _row
   li        gamma_pointer, _gammas
   li        gamma_index, gammas

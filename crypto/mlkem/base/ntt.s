@@ -47,14 +47,6 @@
   times_zetas \b, temp, \first, \step, \group
 .endm
 
-/* Load or store w0 to w15 as every second word from `pointer`. */
-.macro alternate_words instruction, pointer
-  li        x2, w0
-  .for row, 0, 16
-    \instruction x2++, (2 * WORD_BYTES * row)(\pointer)
-  .endr
-.endm
-
 .macro load_inner_zetas pointer
   li        x2, inner_zetas
   bn.lid    x2++, 0(\pointer)
@@ -75,11 +67,11 @@
   .alias right_index, x5
 
   load_fraction_constants
-  load_table low_half, _ntt_masks, 2
-  load_table outer_zetas, _outer_zetas, 4
+  load_words low_half, 2, _ntt_masks
+  load_words outer_zetas, 4, _outer_zetas
 
   loopi     2
-    alternate_words bn.lid, f
+    load_words w0, POLY_WORDS / 2, 0, f, 2 * WORD_BYTES
     .for row, 0, 8
       to_fractions w(row), w(row)
       bn.add    w(row), w(row), bias
@@ -93,7 +85,7 @@
         .endif
       .endr
     .endr
-    alternate_words bn.sid, f
+    store_words w0, POLY_WORDS / 2, 0, f, 2 * WORD_BYTES
     addi      f, f, WORD_BYTES
   endloop
 
@@ -142,7 +134,7 @@
   .alias right_index, x5
 
   load_fraction_constants
-  load_table low_half, _ntt_masks, 2
+  load_words low_half, 2, _ntt_masks
 
   li        zetas, _inner_zetas + POLY_BYTES
   li        right_index, right
@@ -169,9 +161,9 @@
   endloop
 
   addi      f, f, -POLY_BYTES
-  load_table outer_zetas, _outer_zetas, 4
+  load_words outer_zetas, 4, _outer_zetas
   loopi     2
-    alternate_words bn.lid, f
+    load_words w0, POLY_WORDS / 2, 0, f, 2 * WORD_BYTES
     .for layer, 3, -1, -1
       .set distance, 8 >> layer
       .for row, 0, 16
@@ -180,7 +172,7 @@
         .endif
       .endr
     .endr
-    alternate_words bn.sid, f
+    store_words w0, POLY_WORDS / 2, 0, f, 2 * WORD_BYTES
     addi      f, f, WORD_BYTES
   endloop
   ret

@@ -31,7 +31,7 @@
   .alias accepted_bits, w6
 
   load_field_masks _masks_12
-  load_table limit, _sample_constants, 2
+  load_words limit, 2, _sample_constants
   addi      last_entry, entry, NTT_BYTES - 4
   slli      lane, entry, 16
   csrrw     x0, MOD7, lane
@@ -130,7 +130,7 @@ done:
   .alias out, x11
   .alias noise, w3
 
-  load_table low_bits, _noise_eta1, 7
+  load_words low_bits, 7, _noise_eta1
   cut_chunks random, 2 * ETA1
   addi      x10, out, 0
   li        x2, noise
@@ -162,7 +162,7 @@ done:
   .alias total, w4
 
   load_fraction_constants
-  load_table low_bits, _noise_eta2, 7
+  load_words low_bits, 7, _noise_eta2
   cut_chunks random, 2 * ETA2
   li        x2, total
   loopi     CHUNKS

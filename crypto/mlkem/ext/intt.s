@@ -38,8 +38,8 @@
 .routine mlkem_intt
   .alias f, x10
 
-  load_table outer, _intt_outer_factors, 1
-  each_block bn.lid, f
+  load_words outer, 1, _intt_outer_factors
+  load_words w0, BLOCKS, 0, f, BLOCK_BYTES
 
   li        x3, inner
   .for i, 0, BLOCKS, 2
@@ -65,6 +65,6 @@
     bn.mulvml.16h w(i), w(i), outer, 0
   .endr
 
-  each_block bn.sid, f
+  store_words w0, BLOCKS, 0, f, BLOCK_BYTES
   ret
 .endroutine

@@ -35,8 +35,8 @@
 .routine mlkem_ntt
   .alias f, x10
 
-  load_table outer, _ntt_outer_factors, 1
-  each_block bn.lid, f
+  load_words outer, 1, _ntt_outer_factors
+  load_words w0, BLOCKS, 0, f, BLOCK_BYTES
 
   .for layer, 0, 4
     .equ distance, 8 >> layer
@@ -59,6 +59,6 @@
     transpose 16h, w(i), w(i + 1), u, v
   .endr
 
-  each_block bn.sid, f
+  store_words w0, BLOCKS, 0, f, BLOCK_BYTES
   ret
 .endroutine

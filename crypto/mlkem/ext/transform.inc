@@ -14,14 +14,6 @@
 .alias u, w19
 .alias v, w20
 
-/* Move the polynomial between memory and w0 to w15. */
-.macro each_block instruction, pointer
-  li        x2, w0
-  .for block, 0, BLOCKS
-    \instruction x2++, block * BLOCK_BYTES(\pointer)
-  .endr
-.endm
-
 /* Two lanes of a table: ZETA to two exponents, times `scale`, in Montgomery form. */
 .macro two_roots first, second, scale=1
   .equ even_lane, (modpow(ZETA, (\first) % 256, Q) * (\scale) << 16) % Q

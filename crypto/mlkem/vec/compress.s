@@ -148,7 +148,7 @@
   .alias encoded, x10
   .alias u, x11
 
-  load_table input_mask, _decompress_u_constants, 3
+  load_words input_mask, 3, _decompress_u_constants
   cut_chunks encoded, DU
   index_registers low, high
   loopi     BLOCKS
@@ -181,7 +181,7 @@
   .alias out, x11
   .alias minus_half, extra
 
-  load_table factor, _compress_u_constants, 5
+  load_words factor, 5, _compress_u_constants
   index_registers low, high
   li        chunk_pointer, _chunks
   loopi     BLOCKS
@@ -227,7 +227,7 @@
   .alias set_bit, extra
   .alias one, w13
 
-  load_table factor, _compress_v_constants, 6
+  load_words factor, 6, _compress_v_constants
   li        x2, bits
   bn.lid    x2, 0(message)
   index_registers low, high
@@ -277,8 +277,8 @@
   .alias message, x11
   .alias v, x12
 
-  load_table factor, _recover_constants, 3
-  load_table input_mask, _recover_constants + 4 * WORD_BYTES, 3
+  load_words factor, 3, _recover_constants
+  load_words input_mask, 3, _recover_constants + 4 * WORD_BYTES
   cut_chunks v, DV
   index_registers low, high
   loopi     BLOCKS

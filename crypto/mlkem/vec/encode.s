@@ -77,7 +77,7 @@
   .alias g, x12
   .alias factor, w11
 
-  load_table factor, _product_factor, 1
+  load_words factor, 1, _product_factor
   encode_blocks next_of_sum
   ret
 .endroutine

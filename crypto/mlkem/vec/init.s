@@ -14,7 +14,7 @@
  * clobbered flag groups: none
  */
 .routine mlkem_init
-  load_table w30, _modulus, 1
+  load_words w30, 1, _modulus
   bn.wsrw   MOD, w30
   ret
 .endroutine

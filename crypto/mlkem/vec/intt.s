@@ -92,7 +92,7 @@
   .alias length_4, w5
   .alias length_2, w6
 
-  load_table top_factors, _intt_constants, 8
+  load_words top_factors, 8, _intt_constants
   index_registers low, factors
   li        table, _intt_inner_factors
   addi      cursor, f, 0
@@ -115,7 +115,7 @@
 
   addi      cursor, f, 0
   loopi     2
-    each_block bn.lid, cursor
+    load_words w0, BLOCKS, 0, cursor, BLOCK_BYTES
     .for i, 0, 16, 4
       butterfly w(i), w(i + 1), w(node_factors + i / 4), LEFT
       butterfly w(i + 2), w(i + 3), w(node_factors + i / 4), RIGHT
@@ -133,7 +133,7 @@ small:
     .for i, 0, 4
       unreduced_layers w(i), w(i + 4), w(i + 8), w(i + 12)
     .endr
-    each_block bn.sid, cursor
+    store_words w0, BLOCKS, 0, cursor, BLOCK_BYTES
     addi      cursor, cursor, WORD_BYTES
   endloop
   ret

@@ -88,7 +88,7 @@
   .alias entry_end, x13
 
   /* All this is free: the first block is not there yet. */
-  load_table mask, _sample_constants, 2
+  load_words mask, 2, _sample_constants
   addi      slot, entry, 0
   csrrw     x0, MOD7, slot
   bn.wsrr   ends, MOD

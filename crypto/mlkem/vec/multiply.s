@@ -32,7 +32,7 @@
 .alias sums, w18   /* four words */
 
 .macro prepare
-  load_table mask, _twelve_bits, 1
+  load_words mask, 1, _twelve_bits
   index_registers b, b + 2 * K - 1
   li        moduli, _pair_moduli
 .endm

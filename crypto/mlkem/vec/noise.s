@@ -119,11 +119,11 @@
   .alias out, x11
 
   .if ETA1 == 2
-    load_table inverter, _eta1_constants, 5
+    load_words inverter, 5, _eta1_constants
     index_registers low, input
     sample_eta_2 bytes, 0, store_noise
   .else
-    load_table inverter, _eta1_constants, 4
+    load_words inverter, 4, _eta1_constants
     index_registers low, input + 2
     sample_eta_3 bytes, store_noise
   .endif
@@ -165,7 +165,7 @@
   .alias bytes, x11
   .alias out, x12
 
-  load_table inverter, _eta2_constants, 5
+  load_words inverter, 5, _eta2_constants
   index_registers low, input
   addi      out, f, 0
   sample_eta_2 bytes, SUM_SHIFT, add_noise

@@ -91,17 +91,17 @@
   .alias cursor, x11
   .alias table, x6
 
-  load_table top_factors, _ntt_outer_constants, 6
+  load_words top_factors, 6, _ntt_outer_constants
   addi      cursor, f, 0
   loopi     2
-    each_block bn.lid, cursor
+    load_words w0, BLOCKS, 0, cursor, BLOCK_BYTES
     .for i, 0, 4
       unreduced_layers w(i), w(i + 4), w(i + 8), w(i + 12)
     .endr
     .for i, 0, 16, 4
       reducing_layers w(i), w(i + 1), w(i + 2), w(i + 3), w(node_factors + i / 4)
     .endr
-    each_block bn.sid, cursor
+    store_words w0, BLOCKS, 0, cursor, BLOCK_BYTES
     addi      cursor, cursor, WORD_BYTES
   endloop
 

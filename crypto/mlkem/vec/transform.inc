@@ -7,14 +7,6 @@
 
 .include "lanes.inc"
 
-/* Move one word of every block between memory and w0 to w15. */
-.macro each_block instruction, pointer
-  li        x2, w0
-  .for block, 0, BLOCKS
-    \instruction x2++, block * BLOCK_BYTES(\pointer)
-  .endr
-.endm
-
 /* For nodes 4 to 7, a word each: the node's factor and its children's, and then 1. `sign` is 1, or
  * -1 for the inverse factors. */
 .equ PARENT, 0
