@@ -2,10 +2,6 @@
 
 .include "registers.inc"
 
-/* A constant times one of these stands in every 32-bit lane, or in every quarter word. */
-.equ EACH_LANE, ((1 << 256) - 1) / 0xffffffff
-.equ EACH_QUARTER, ((1 << 256) - 1) / 0xffffffffffffffff
-
 /* Step 0 to 3 of a sum of four products, the one of the quarter words a and b standing at quarter
  * word `quarter`. Step 3 writes the sum, modulo 2^256, to wd. */
 .macro multiply_quarter wd, quarter, a, b

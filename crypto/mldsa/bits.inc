@@ -1,15 +1,6 @@
-/* Constants and strings of bits in wide registers. No vector instructions. */
+/* Strings of bits in wide registers. No vector instructions. */
 
 .include "table.inc"
-
-/* In a table: `words` words with `value` at every multiple of `period` bits. */
-.macro repeated value, period, words=1
-  .set REPEATED_COPIES, (256 * (\words) + (\period) - 1) / (\period)
-  .set REPEATED, (\value) * (((1 << (\period) * REPEATED_COPIES) - 1) / ((1 << (\period)) - 1))
-  .for repeated_word, 0, \words
-    .wide (REPEATED >> 256 * repeated_word) % (1 << 256)
-  .endr
-.endm
 
 /* wd = the 256 bits from position `bit` of the string in the registers from `first` on. */
 .macro bits_at wd, first, bit

@@ -1,18 +1,12 @@
 /* The modulus check on an encapsulation key. It needs no vector instruction. */
 
-.include "registers.inc"
 .include "params.inc"
+.include "table.inc"
 
-/* The pattern of 12-bit fields repeats after three words. This has a 1 in each field. */
-.equ FIELD_ONES, ((1 << 768) - 1) / 0xfff
-
+/* The pattern of 12-bit fields repeats after three words. */
 .table _modulus_constants
-  .for word, 0, 3
-    .wide ((FIELD_ONES * (4096 - Q)) >> (256 * word)) % (1 << 256)
-  .endr
-  .for word, 0, 3
-    .wide (FIELD_ONES >> (256 * word)) % (1 << 256)
-  .endr
+  repeated  4096 - Q, 12, 3
+  repeated  1, 12, 3
 .endtable
 
 /**

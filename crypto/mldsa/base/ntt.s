@@ -46,13 +46,13 @@
 .endtable
 
 .table _fraction_constants
-  .wide 0xffffffff * EACH_QUARTER
-  .wide (0xffffffff >> SCALED_SHIFT << SCALED_SHIFT) * EACH_QUARTER
-  .wide 0x3fffff * EACH_LANE
-  .wide 0xff * EACH_LANE
-  .wide FRACTION_BIAS * EACH_LANE
-  .wide 0x7fffff * EACH_LANE
-  .wide 0xffffffffffffffff * (1 | 1 << 128)
+  repeated  0xffffffff, 64
+  repeated  0xffffffff >> SCALED_SHIFT << SCALED_SHIFT, 64
+  lanes     0x3fffff
+  lanes     0xff
+  lanes     FRACTION_BIAS
+  lanes     0x7fffff
+  repeated  (1 << 64) - 1, 128
   .wide (1 << 128) - 1
 .endtable
 

@@ -10,11 +10,6 @@
 
 .alias columns, w16   /* to w22; the string is loaded here as well */
 
-/* In a table: `value`, modulo 2^32, in every lane. */
-.macro lanes value
-  repeated  (\value) % (1 << 32), 32
-.endm
-
 /* The eight words of a group at `pointer`, to or from the registers from `first` on. Change x2. */
 .macro load_group first, pointer
   load_words \first, GROUP_WORDS, 0, \pointer, GROUP_STRIDE

@@ -16,9 +16,9 @@
  * at each width, which the tests try, even with a carry from the lane below. */
 .macro rounding_constants bits
   .wide (1 << 32) / Q + 1
-  .wide ((1 << 31 - (\bits)) - 1024) * EACH_LANE
-  .wide (1 << (\bits) - 1) * EACH_LANE
-  .wide 0xfff * EACH_LANE
+  lanes     (1 << 31 - (\bits)) - 1024
+  lanes     1 << (\bits) - 1
+  lanes     0xfff
   field_masks \bits
 .endm
 

@@ -11,8 +11,8 @@
 /* In a table: the masks of scalar_fields.inc. */
 .macro field_masks bits
   .wide (1 << 4 * (\bits)) - 1
-  .wide ((1 << 2 * (\bits)) - 1) * (1 + (1 << 128))
-  .wide ((1 << (\bits)) - 1) * EACH_QUARTER
+  repeated  (1 << 2 * (\bits)) - 1, 128
+  repeated  (1 << (\bits)) - 1, 64
 .endm
 
 .macro load_field_masks table

@@ -15,8 +15,8 @@
 .endroutine
 
 .table _fraction_constants
-  .wide 0xffff * EACH_LANE
-  .wide FRACTION_BIAS * EACH_LANE
+  lanes     0xffff
+  lanes     FRACTION_BIAS
   .dword    Q
   fraction_of 1
   fraction_of 1 << 16

@@ -171,7 +171,7 @@
 .endtable
 
 .table _even_lanes
-  .wide 0xffffffff * EACH_QUARTER
+  repeated  0xffffffff, 64
 .endtable
 
 .section .scratchpad

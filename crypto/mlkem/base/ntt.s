@@ -200,5 +200,5 @@
 
 .table _ntt_masks
   .wide (1 << 128) - 1
-  .wide ((1 << 64) - 1) * (1 + (1 << 128))
+  repeated  (1 << 64) - 1, 128
 .endtable

@@ -74,8 +74,8 @@ done:
 
 /* limit - candidate has the bit ACCEPTED exactly if candidate < Q. */
 .table _sample_constants
-  .wide (ACCEPTED + Q - 1) * EACH_LANE
-  .wide ACCEPTED * EACH_LANE
+  lanes     ACCEPTED + Q - 1
+  lanes     ACCEPTED
 .endtable
 
 /* A table made by noise_constants, after its field masks. */
@@ -89,7 +89,7 @@ done:
   .wide ((1 << 32 * \eta) - 1) / ((1 << \eta) - 1)
   .wide ((1 << \eta) - 1) * each_field
   .wide \eta * each_field
-  .wide (Q - \eta) * EACH_LANE
+  lanes     Q - \eta
   field_masks 2 * \eta
 .endm
 

@@ -28,9 +28,9 @@
 
 .macro compress_constants d
   block_factor -(1 << \d) * modinv(1 << SUM_SHIFT, Q)
-  splat     HALF
-  splat     (1 << \d) - 1
-  .wide ((1 << 2 * \d) - 1) * (((1 << 256) - 1) / 0xffffffffffffffff)
+  lanes     HALF
+  lanes     (1 << \d) - 1
+  repeated  (1 << 2 * \d) - 1, 64
 .endm
 
 /* Replace each x in the block by its r. The product is below Q + HALF: one subtraction will do. */
@@ -107,9 +107,9 @@
 /* Decompress_d(y) is (Q y + 2^(d - 1)) >> d. With sign -1, this gives Q less that instead, as
  * Q - floor(n / 2^d) = floor((Q 2^d + 2^d - 1 - n) / 2^d). */
 .macro decompress_constants d, sign
-  splat     (1 << \d) - 1
-  splat     \sign * Q
-  splat     \sign > 0 ? 1 << \d - 1 : (Q << \d) + (1 << \d - 1) - 1
+  lanes     (1 << \d) - 1
+  lanes     \sign * Q
+  lanes     \sign > 0 ? 1 << \d - 1 : (Q << \d) + (1 << \d - 1) - 1
 .endm
 
 /* The two words from w(wd) = the next chunk, decompressed. */
@@ -160,7 +160,7 @@
 
 .table _compress_u_constants
   compress_constants DU
-  splat     (1 << 21) - HALF
+  lanes     (1 << 21) - HALF
 .endtable
 
 /**
@@ -205,8 +205,8 @@
 
 .table _compress_v_constants
   compress_constants DV
-  splat     ((HALF + 1) << SUM_SHIFT) % Q  /* Decompress_1(1), scaled as a `sum` */
-  splat     1
+  lanes     ((HALF + 1) << SUM_SHIFT) % Q  /* Decompress_1(1), scaled as a `sum` */
+  lanes     1
 .endtable
 
 /**

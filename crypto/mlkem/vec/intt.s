@@ -15,9 +15,9 @@
   root      -bitrev(2, 7) - bitrev(1, 7)
   root      -bitrev(3, 7) - bitrev(1, 7), -1
   .zero     12
-  splat     OFFSET
-  splat     8 * Q
-  splat     24 * Q
+  lanes     OFFSET
+  lanes     8 * Q
+  lanes     24 * Q
   outer_factors -1
 .endtable
 

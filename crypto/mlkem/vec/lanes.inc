@@ -7,11 +7,6 @@
  * factor below Q the result is below 2Q, and at most Q if their product is below 2^32. */
 .equ MONTGOMERY, (1 << 32) % Q
 
-/* A word of a table with `value` in each 32-bit lane. */
-.macro splat value
-  .wide ((\value) % (1 << 32)) * (((1 << 256) - 1) / 0xffffffff)
-.endm
-
 /* A lane of a table: ZETA^exponent * factor modulo Q. */
 .macro root exponent, factor=1
   .word modpow(ZETA, (\exponent) % 256, Q) * (\factor) % Q

@@ -11,8 +11,8 @@
 .equ OVERRUN_BYTES, 4 * 16 * (CHUNKS - 1)
 
 .table _sample_constants
-  splat     0xfff
-  splat     Q
+  lanes     0xfff
+  lanes     Q
 .endtable
 
 .alias slot, x14    /* the address of the next coefficient */

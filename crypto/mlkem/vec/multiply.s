@@ -18,7 +18,7 @@
 .endtable
 
 .table _twelve_bits
-  splat     0xfff
+  lanes     0xfff
 .endtable
 
 .alias vector, x11

@@ -87,12 +87,12 @@
 .endm
 
 .table _eta1_constants
-  splat     ETA1 == 2 ? 0xcccccccc : 0xe38e38
-  splat     ETA1 == 2 ? 0x55555555 : 0x249249
-  splat     7
-  splat     ETA1
+  lanes     ETA1 == 2 ? 0xcccccccc : 0xe38e38
+  lanes     ETA1 == 2 ? 0x55555555 : 0x249249
+  lanes     7
+  lanes     ETA1
   .if ETA1 == 2
-    splat     0x33333333
+    lanes     0x33333333
   .endif
 .endtable
 
@@ -133,11 +133,11 @@
 .endroutine
 
 .table _eta2_constants
-  splat     0xcccccccc
-  splat     0x55555555
-  splat     7 << SUM_SHIFT
-  splat     Q - (ETA2 << SUM_SHIFT)
-  splat     0x33333333
+  lanes     0xcccccccc
+  lanes     0x55555555
+  lanes     7 << SUM_SHIFT
+  lanes     Q - (ETA2 << SUM_SHIFT)
+  lanes     0x33333333
 .endtable
 
 /* Add a block of `noise` to the next block of f. */

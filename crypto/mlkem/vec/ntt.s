@@ -13,7 +13,7 @@
   root      bitrev(3, 7)
   root      bitrev(3, 7) + bitrev(1, 7), -1
   .zero     12
-  splat     OFFSET
+  lanes     OFFSET
   outer_factors 1
 .endtable
 
