@@ -8,7 +8,6 @@
  *   hash_block               wait for a block of output: first, and after each block's last lane
  *     hash_lanes wd, COUNT     wd = the next 1 to 4 lanes of 64 bits, with zeros above
  *     hash_xor_lane wd, BIT    wd ^= the next lane << BIT, a multiple of 8
- *     hash_shift_in wd         wd = the next lane << 192 | wd >> 64
  *   hash_end                 at any point after the first hash_block
  *
  * The caller counts lanes: a read must not run past the end of a block. For data in memory,

@@ -31,7 +31,7 @@
   ret
 .endroutine
 
-/* Read 12 lanes into w0 to w5, in every way there is. */
+/* Read 11 lanes into w0 to w4, in every way there is. */
 .routine read_each_way
   hash_block
   hash_lanes w0, 1
@@ -39,7 +39,6 @@
   hash_lanes w2, 3
   hash_lanes w3, 4
   hash_xor_lane w4, 24
-  hash_shift_in w5
   hash_end
   ret
 .endroutine

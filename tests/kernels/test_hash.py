@@ -68,7 +68,6 @@ def test_reading_macros_and_preserved_registers(kernel):
     out = expected("SHAKE256", wide[0].to_bytes(32, "little") + wide[1].to_bytes(32, "little")[:2])
     wide[:4] = number(out[:8]), number(out[8:24]), number(out[24:48]), number(out[48:80])
     wide[4] ^= number(out[80:88]) << 24
-    wide[5] = wide[5] >> 64 | number(out[88:96]) << 192
     assert [kernel.w[i] for i in range(29)] == wide
     assert [kernel.x[i] for i in range(2, 28)] == narrow
     assert (kernel.w[31], kernel.failure) == (0, 0)

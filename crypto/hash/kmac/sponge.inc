@@ -31,6 +31,7 @@
 .alias kmac_argument, x29   /* to _hash_begin and _hash_last */
 .alias kmac_has_block, x29  /* after _hash_last: KMAC_READY | KMAC_RSP_VALID */
 .alias kmac_one, x30        /* KMAC_READY, and KMAC_START */
+.assert KMAC_READY == 1 && KMAC_START == 1, "kmac_one stands for both"
 
 /* Go on once KMAC_STATUS equals `expected`. An error bit makes it differ, so `wait` sees those. */
 .macro _kmac_expect expected, wait
@@ -108,12 +109,6 @@ kmac_ok_\@:
   .for hash_lane, 1, \count
     hash_xor_lane \wd, 64 * hash_lane
   .endr
-.endm
-
-.macro hash_shift_in wd
-  _kmac_read_shares
-  bn.xor    w30, w29, w30, FG1
-  bn.rshi   \wd, w30, \wd >> 64
 .endm
 
 /* The next _hash_begin, or hash_finish, collects the acknowledgement. */

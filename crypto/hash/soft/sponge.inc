@@ -74,11 +74,6 @@
   bn.xor    \wd, \wd, w29 << (\bit), FG1
 .endm
 
-.macro hash_shift_in wd
-  bn.lid    sponge_index, 0(sponge_lane++)
-  bn.rshi   \wd, w29, \wd >> 64
-.endm
-
 .macro hash_lanes wd, count
   bn.lid    sponge_index, 0(sponge_lane++)
   .if \count == 1
@@ -86,7 +81,8 @@
   .else
     bn.mov    \wd, w29
     .rept \count - 1
-      hash_shift_in \wd
+      bn.lid    sponge_index, 0(sponge_lane++)
+      bn.rshi   \wd, w29, \wd >> 64
     .endr
     .if \count < 4
       bn.rshi   \wd, wzero, \wd >> (256 - 64 * (\count))
