@@ -56,7 +56,8 @@ done:
 /**
  * The message representative mu = H(tr || M', 64) (FIPS 204, Algorithms 7 and 8).
  *
- * Sets `failure` instead if `msg_len` is too large. Only that many bytes of `msg` are read.
+ * Sets `failure` instead if `msg_len` is too large. Of `msg`, it reads only the words that hold
+ * that many bytes.
  *
  * @param[in]  x12 tr: bytes[DIGEST_BYTES], secret
  * @param[in]  msg_len: bytes[4], public

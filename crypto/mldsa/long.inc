@@ -73,7 +73,8 @@
 .endm
 
 /* number = number / 2^shift + bias modulo M, in [0, 2^(256 words)). The top word must lie in
- * [2^shift, 2^200), and in no word of the result may the top digit be all ones. Changes w30. */
+ * [2^shift, 2^200). In the first and the last word of the result, some bit from 200 up must be
+ * zero: a digit there that cannot be all ones sees to that. Changes w30. */
 .macro long_digits number, words, shift, bias, bias_period
   .set TOP, \number + (\words)
 
@@ -86,7 +87,9 @@
   .endr
   bn.rshi   w(TOP), wzero, w(TOP) >> (\shift)
 
-  /* The words now hold the result plus the top word, and that sum carried out of none. */
+  /* With the bias, the words are the result plus the top word, modulo M. The zero bit in the last
+   * word keeps that sum below 2^(256 words), so they are equal to it. The one in the first word
+   * stops its carry, so one subtraction undoes it. */
   long_add  \number, \number, \bias, \words, \bias_period
   long_carry TOP, 1
   bn.sub    w(\number), w(\number), w(TOP)

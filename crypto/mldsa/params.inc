@@ -42,7 +42,8 @@
 .equ BETA, TAU * ETA
 .equ W1_VALUES, (Q - 1) / (2 * GAMMA2)
 
-/* Attempts before signing gives up. All fail with probability below 2^-256 (FIPS 204, Appendix C). */
+/* Attempts before signing gives up. With a key from key generation, all fail with probability below
+ * 2^-256 (FIPS 204, Appendix C). A made-up t0 can give too many hints nearly every time. */
 .equ SIGN_ATTEMPTS, 1000
 .assert SIGN_ATTEMPTS * L <= 1 << 16, "the counter of ExpandMask has two bytes"
 

@@ -94,6 +94,8 @@
     long_fold (half == 0 ? first : low), low, other, WORDS
   .endr
 
+  /* Both top words are in [-1, 1]. Raised, those of the sum and the difference are at least
+   * 4 RADIX - 3, and long_digits needs 2 RADIX. */
   bn.addi   w30, wzero, 4 * RADIX
   long_raise first, WORDS, w30
   long_sub  difference, first, low, WORDS + 1

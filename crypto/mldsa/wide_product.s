@@ -50,7 +50,9 @@
   bn.rshi   w(\number), w(\number), wzero >> (256 - (\count))
 .endm
 
-/* w0 and w1 = the next number in `work`, in two's complement, and FG0.C = whether it is negative. */
+/* w0 and w1 = the next number in `work` less its top word, modulo 2^512, and FG0.C = whether that
+ * is negative. _wide_transform has made the top word positive, so the difference lies in
+ * (-2^161, 2^512). A residue of 2^512, which does not fit two words, thus comes out as -1. */
 .macro load_value
   load_words w0, NUMBER_WORDS, 0, work
   bn.sub    w0, w0, w2

@@ -1,7 +1,7 @@
 /* A column of A times a polynomial: RejNTTPoly (FIPS 204, Algorithm 30) fused with the product.
  *
  * A block of SHAKE128 is seven registers of candidates. They are all read first, and multiplied
- * while KMAC computes the next block, so an entry of A never goes through memory.
+ * while KMAC computes the next block, so an entry of A goes through memory only to be cached.
  *
  * One candidate in 1,024 is rejected, so a block is tested once, as a whole. After a rejection the
  * candidates no longer line up with the registers. They are then treated as a queue of 64 lanes:
