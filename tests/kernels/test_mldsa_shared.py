@@ -142,6 +142,31 @@ def test_wide_product(kernel):
             assert out.read() == classes(fips.ring_product(c, f) + kernel.c.WIDE_BIAS)
 
 
+@pytest.mark.kernel("mldsa", "wide_product", "wide_challenge", sets=[87])
+def test_wide_product_with_chosen_residues(kernel):
+    """Residues at the ends of the words, in a factor and in a product, at all eight points."""
+    modulus, limit = 2**512 + 1, 512
+    centre = int.from_bytes(fips.encode([limit] * 16, 16), "little")
+    residues = [x + step for x in (0, 2**256, -(2**256), -(2**160)) for step in (-1, 0, 1)]
+    c = fips.sample_in_ball(hashlib.shake_256().digest(4 * BLOCK), kernel.c.TAU)
+    factor, out = (kernel.alloc(kernel.c.CLASSES_BYTES) for _ in range(2))
+    work = kernel.alloc(kernel.c.WIDE_WORK_BYTES)
+    work.write(classes(c + limit))
+    kernel.call("wide_challenge", work, factor, w28=centre)
+
+    for k in range(8):
+        powers = np.arange(N) * (1 + 64 * k) % (2 * N)  # X^i is 4^powers[i] at X = 4 Z^k
+        inverse = pow(
+            sum(int(a) * 4 ** int(e) for a, e in zip(c, powers, strict=True)), -1, modulus
+        )
+        for value in (x * scale % modulus for x in residues for scale in (1, inverse)):
+            digits = np.array([value >> 2 * i & 3 for i in range(N - 1)] + [value >> 2 * (N - 1)])
+            f = np.concatenate([digits, -digits])[powers]
+            work.write(classes(f + limit))
+            kernel.call("wide_product", work, factor, out, w28=centre)
+            assert out.read() == classes(fips.ring_product(c, f) + kernel.c.WIDE_BIAS)
+
+
 def hint_rows(kernel, total):
     """Give the indices of `total` hints in K rows: all in one row, or anywhere."""
     k, rng = kernel.c.K, kernel.rng
