@@ -72,10 +72,10 @@ def _problems(image: Image) -> Iterator[Problem]:
             contracts[routine.name] = parse_contract(routine)
         except ContractError as error:
             yield error.location, error.message
-    for name, contract in contracts.items():
-        # It would also exempt the routine's accesses from the contracts of all its callers.
-        if "all" in contract.uses and contract.routine.address != 0 and name != _WIPE:
-            yield contract.routine.location, f"only the entry point and {_WIPE} may use all of DMEM"
+    # '@uses all' would also exempt a routine's accesses from the contracts of all its callers.
+    for routine in (c.routine for c in contracts.values() if "all" in c.uses):
+        if routine.address != 0 and routine.name != _WIPE:
+            yield routine.location, f"only the entry point and {_WIPE} may use all of DMEM"
     flow = Flow(image)
     if flow.problems:
         yield from flow.problems
