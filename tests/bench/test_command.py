@@ -89,7 +89,27 @@ def test_comparison_with_a_saved_run(bench, tmp_path):
     assert "chance" in bench(*SMALL, "--seed", "1", "--compare", "old.json", "--markdown")
 
 
-@pytest.mark.parametrize(("name", "start"), [("a.png", b"\x89PNG"), ("a.svg", b"<?xml")])
+def test_a_saved_run_with_nothing_to_compare_is_refused(bench):
+    bench(*SMALL, "--save", "old.json")
+    error = bench(*SMALL, "--target", "vec-soft", "--compare", "old.json", status=2)
+    assert error == "Error: old.json: has none of these operations on vec-soft\n"
+
+
+@pytest.mark.parametrize("mean", [float("nan"), float("inf"), 2**1024, 0, "1", None])
+def test_a_damaged_figure_is_refused(bench, tmp_path, mean):
+    saved = json.loads(bench(*SMALL, "--json"))
+    saved["results"][1]["mean"] = mean
+    (tmp_path / "old.json").write_text(json.dumps(saved))
+    assert "ML-KEM-512 encaps has a figure" in bench(*SMALL, "--compare", "old.json", status=2)
+
+
+def test_a_read_only_folder_is_refused_before_measuring(bench, monkeypatch):
+    monkeypatch.setattr("os.access", lambda *arguments: False)  # file modes do not bind root
+    error = bench(*SMALL, "--save", "a.json", status=2)
+    assert error == "Error: a.json: cannot be written: the folder . is read-only\n"
+
+
+@pytest.mark.parametrize(("name", "start"), [("a.PNG", b"\x89PNG"), ("a.svg", b"<?xml")])
 def test_plots(bench, tmp_path, name, start):
     bench(*SMALL, "--profile", "--plot", name)
     assert (tmp_path / name).read_bytes().startswith(start)
@@ -128,7 +148,7 @@ def test_unusable_options(bench, options, cause):
     ("text", "cause"),
     [
         ('{"format": "otbn-pqc-be', "Unterminated"),
-        ("[]", "not a benchmark report"),
+        ("[]", "not a JSON object"),
         ("{}", "it has no 'format'"),
         ('{"format": "otbn-pqc-bench", "version": 2}', "version 2"),
         (

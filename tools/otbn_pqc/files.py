@@ -44,6 +44,8 @@ def check_destinations(
     for path in paths:
         if not path.parent.is_dir():
             raise InputError(f"{path}: the folder {path.parent} does not exist")
+        if not os.access(path.parent, os.W_OK):
+            raise InputError(f"{path}: cannot be written: the folder {path.parent} is read-only")
         if path.is_symlink() or (path.exists() and not path.is_file()):
             raise InputError(f"{path}: exists and is not a regular file")
         if path.exists() and any(path.samefile(source) for source in inputs):

@@ -1,6 +1,6 @@
 """The benchmark. Internal.
 
-`measure` turns jobs into a Report. `tables` and `plots` show one, and `pages` makes the
+`measure` turns jobs into a Report. `tables` and `plots` show one, and `docs` makes the
 documentation's figures from several.
 """
 

@@ -100,8 +100,11 @@ def key(result: Result) -> tuple[str, str, str]:
 
 def load(path: Path) -> Report:
     """Read a saved report, and check the parts that a comparison uses."""
+    data = read_limited(path, 256 * MIB, "a benchmark report")
     try:
-        report: Report = json.loads(read_limited(path, 256 * MIB, "a benchmark report"))
+        report: Report = json.loads(data)
+        if not isinstance(report, dict):
+            raise ValueError("it is not a JSON object")
         if report["format"] != FORMAT:
             raise ValueError(f"its format is {report['format']!r}")
         if report["version"] != VERSION:
@@ -109,9 +112,10 @@ def load(path: Path) -> Report:
         if not isinstance(report["seed"], int) or not isinstance(report["timing"], dict):
             raise ValueError("its seed or timing is malformed")
         for result in report["results"]:
-            if min(result["n"], result["mean"], result["imem"], result["dmem"]) <= 0:
-                raise ValueError(f"{' '.join(key(result))} has a figure that is not positive")
-            hash(key(result))
+            figures = (result["n"], result["mean"], result["imem"], result["dmem"])
+            name = " ".join(key(result))
+            if not all(isinstance(f, int | float) and 0 < f < 2**64 for f in figures):
+                raise ValueError(f"{name} has a figure that is no count of runs, cycles or bytes")
     except KeyError as error:
         raise InputError(f"{path}: not a benchmark report: it has no {error}") from None
     except (ValueError, TypeError, RecursionError) as error:

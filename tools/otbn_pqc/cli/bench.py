@@ -45,6 +45,20 @@ def _print(report: bench.Report, saved: bench.Report | None, markdown: bool) -> 
             table.show(console)
 
 
+def _plot_kind(path: Path) -> str:
+    return path.suffix[1:].lower()
+
+
+def _write(report: bench.Report, save: Path | None, plot: Path | None, force: bool) -> None:
+    outputs = [files.Output(save, json.dumps(report, indent=2).encode() + b"\n")] if save else []
+    if plot:
+        from otbn_pqc.bench import plots
+
+        figure = plots.report_figure(report)
+        outputs.append(files.Output(plot, plots.render(figure, _plot_kind(plot))))
+    files.write_all(outputs, overwrite=force)
+
+
 @click.command("bench")
 @common.targets_option()
 @common.sets_option
@@ -122,7 +136,7 @@ def command(
         raise click.UsageError("CSV holds one table: choose --kernels or --profile")
     if compare and (as_json or as_csv):
         raise click.UsageError("--compare prints a table, so it cannot go with --json or --csv")
-    if plot and plot.suffix[1:] not in _PLOT_KINDS:
+    if plot and _plot_kind(plot) not in _PLOT_KINDS:
         raise click.UsageError("the file for --plot must end in .png, .svg or .pdf")
     files.check_destinations([path for path in (save, plot) if path], overwrite=force)
     saved = saved_reports.load(compare) if compare else None
@@ -136,6 +150,10 @@ def command(
     ]
     if not chosen:
         raise InputError(f"none of these parameter sets has {' or '.join(operations)}")
+    if saved:
+        before = set(map(saved_reports.key, saved["results"]))
+        if not any((job.target, job.pset.name, job.operation) in before for job in chosen):
+            raise InputError(f"{compare}: has none of these operations on {' or '.join(targets)}")
     timing = bench.Timing(kmac_timing=kmac_timing, kmac_permutation=kmac_permutation, costs=costs)
     (report,) = bench.measure(
         [bench.Plan(chosen, timing, profile, kernels)],
@@ -144,16 +162,12 @@ def command(
         lambda items, total: common.with_progress(items, total, "Benchmark"),
     )
 
-    if as_json:
-        common.print_json(report)
-    elif as_csv:
-        click.echo(tables.as_csv(report), nl=False)
-    else:
-        _print(report, saved, markdown)
-    outputs = [files.Output(save, json.dumps(report, indent=2).encode() + b"\n")] if save else []
-    if plot:
-        from otbn_pqc.bench import plots
-
-        figure = plots.report_figure(report)
-        outputs.append(files.Output(plot, plots.render(figure, plot.suffix[1:])))
-    files.write_all(outputs, overwrite=force)
+    try:
+        if as_json:
+            common.print_json(report)
+        elif as_csv:
+            click.echo(tables.as_csv(report), nl=False)
+        else:
+            _print(report, saved, markdown)
+    finally:  # a closed pipe must not lose the measurements
+        _write(report, save, plot, force)
