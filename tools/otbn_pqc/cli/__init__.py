@@ -6,12 +6,13 @@ an error for unusable input, and calls `common.exit_unless` with its verdict.
 
 import importlib
 import os
+import sys
 from typing import Any
 
 import click
 
 from otbn_pqc.asm import AsmError
-from otbn_pqc.cli.common import EXIT_FAILED, EXIT_UNUSABLE
+from otbn_pqc.cli.common import EXIT_FAILED, EXIT_INTERRUPTED, EXIT_PIPE_CLOSED, EXIT_UNUSABLE
 from otbn_pqc.errors import InputError, OperationError
 from otbn_pqc.sim import OtbnFault
 
@@ -33,8 +34,13 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
+        except KeyboardInterrupt:
+            click.echo("\nInterrupted", err=True)
+            ctx.exit(EXIT_INTERRUPTED)
         except BrokenPipeError:
-            raise  # click ends quietly
+            for stream in (sys.stdout, sys.stderr):  # Python flushes them once more at exit
+                os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+            ctx.exit(EXIT_PIPE_CLOSED)
         except OSError as error:
             status = EXIT_UNUSABLE
             message = f"{error.filename}: {error.strerror}" if error.filename else str(error)

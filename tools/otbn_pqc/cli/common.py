@@ -13,6 +13,9 @@ from otbn_pqc.catalog import ParameterSet
 
 EXIT_FAILED = 1
 EXIT_UNUSABLE = 2
+# As a shell reports SIGINT and SIGPIPE. click and rich would give 1, which is a verdict here.
+EXIT_INTERRUPTED = 130
+EXIT_PIPE_CLOSED = 141
 
 _Item = TypeVar("_Item")
 _Command = TypeVar("_Command", bound=Callable[..., Any])
@@ -68,9 +71,14 @@ jobs_option = click.option(
 )
 
 
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        raise BrokenPipeError
+
+
 def console() -> Console:
     """Standard output, for tables. Text from files is shown as it is, never read as markup."""
-    return Console(markup=False, emoji=False, highlight=False)
+    return _Console(markup=False, emoji=False, highlight=False)
 
 
 def print_json(document: object) -> None:
