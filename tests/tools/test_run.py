@@ -137,7 +137,7 @@ def test_cycles_profile_and_trace():
     kem.keygen(bytes(64))
     text = run(f"{KEM_KEYGEN} --seed seed --profile --trace trace").stdout
     assert f"{kem.last_run.cycles:,} cycles" in text
-    assert re.search(r"image_exit +1 ", text)
+    assert re.search(r"image_exit +control +1 ", text)
     lines = Path("trace").read_text().splitlines()
     assert len(lines) == kem.last_run.instructions
     assert re.fullmatch(r"[0-9a-f]{4} +ecall +keygen\.s:\d+", lines[-1])

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from otbn_pqc.bench.measure import STOCK_TIMING
-from otbn_pqc.bench.report import CLOCK_MHZ, SHARES, Kernel, Report, Result, Timing, key
+from otbn_pqc.bench.report import CLOCK_MHZ, SHARES, Kernel, Profile, Report, Result, Timing, key
 from otbn_pqc.bench.table import Cell, Table
 
 SHARE_NAMES = {name: name.replace("kmac_wait", "KMAC wait") for name in SHARES}
@@ -81,19 +81,20 @@ def shares(results: Sequence[Result], title: str = "") -> Table:
     return Table(title, header, rows)
 
 
-def routines(result: Result, title: str = "") -> Table:
-    profile = result["profile"]
-    assert profile
+def routines(profile: Profile, title: str = "") -> Table:
     total = sum(profile["cycles"].values())
+    places = 1 if profile["n"] > 1 else 0
     header = ["Routine", "Category", "Calls", "Cycles", "Share", "Stalls", "KMAC wait", "Inclusive"]
     rows: list[list[Cell]] = [
         [
-            *(r["name"], r["category"], f"{r['calls']:,.1f}", r["cycles"]),
+            *(r["name"], r["category"], f"{r['calls']:,.{places}f}", r["cycles"]),
             *(f"{r['cycles'] / total:.1%}", r["stalls"], r["kmac_wait"], r["total_cycles"]),
         ]
         for r in profile["routines"]
     ]
-    note = f"Means of {profile['n']} runs. Only 'Inclusive' counts the cycles of callees."
+    note = "Only 'Inclusive' counts the cycles of callees."
+    if profile["n"] > 1:
+        note = f"Means of {profile['n']} runs. {note}"
     return Table(title, header, rows, labels=2, note=note)
 
 
@@ -139,9 +140,9 @@ def all_tables(report: Report) -> Iterator[Table]:
         yield cycles(results, f"{name}: cycles, and memory in bytes")
         if any(result["signing"] for result in results):
             yield signing(results, f"{name}: signing")
-        if profiled := [result for result in results if result["profile"]]:
-            yield shares(profiled, f"{name}: shares of the cycles")
-            yield from (routines(result, f"{name}: {label(result)}") for result in profiled)
+        if any(result["profile"] for result in results):
+            yield shares(results, f"{name}: shares of the cycles")
+        yield from (routines(p, f"{name}: {label(r)}") for r in results if (p := r["profile"]))
         by_set = defaultdict(list)
         for kernel in report["kernels"]:
             if kernel["target"] == target:

@@ -6,8 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import click
-from rich import box
-from rich.table import Column, Table
 
 from otbn_pqc import catalog, files, keyfiles
 from otbn_pqc.asm.isa import disassemble
@@ -112,7 +110,7 @@ def command(pset: ParameterSet, operation: str, trace: Path | None, **options: A
 
     if run:
         if run.profile:
-            common.console().print(_profile_table(run.profile, run.cycles))
+            _show_profile(runner.image(operation), run.profile)
         counts = f"{run.cycles:,} cycles, {run.instructions:,} instructions"
         click.echo(f"{pset.name} {operation} on {runner.target}: {counts}")
     for output in outputs:
@@ -133,16 +131,11 @@ def _context(text: str | None, digits: str | None) -> bytes:
         raise InputError(f"--ctx-hex needs an even number of hex digits, not {digits!r}") from None
 
 
-def _profile_table(profile: Profile, cycles: int) -> Table:
-    headings = ("Calls", "Cycles", "Share", "Stalls", "KMAC wait", "With callees")
-    numbers = (Column(heading, justify="right") for heading in headings)
-    table = Table(Column("Routine", overflow="fold"), *numbers, box=box.SIMPLE_HEAD, padding=0)
-    for name, row in sorted(profile.routines.items(), key=lambda item: -item[1].cycles):
-        own = (f"{row.calls:,}", f"{row.cycles:,}", f"{row.cycles / cycles:.1%}")
-        table.add_row(
-            name, *own, *(f"{n:,}" for n in (row.stalls, row.kmac_wait, row.total_cycles))
-        )
-    return table
+def _show_profile(image: Image, profile: Profile) -> None:
+    from otbn_pqc.bench import profiles, tables  # slow to load, and seldom needed
+
+    summary = profiles.summarize(image, [profile.routines])
+    tables.routines(summary, "Profile").show(common.console())
 
 
 def _listing(image: Image, trace: Trace) -> bytes:
