@@ -42,6 +42,10 @@ def test_last_run_is_the_latest_execution():
     assert kem.last_run.cycles > keygen.cycles > keygen.instructions > 0
 
 
+def test_help_and_completion_find_every_public_name():
+    assert set(otbn_pqc.__all__) <= set(dir(otbn_pqc))
+
+
 def test_any_buffer_serves_as_bytes():
     dsa = MLDSA(44)
     strided = memoryview(b"m-e-s-s-a-g-e-")[::2]

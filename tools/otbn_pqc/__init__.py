@@ -11,6 +11,10 @@ if TYPE_CHECKING:
 __all__ = ["MLDSA", "MLKEM", "InputError", "InvalidKeyError", "OperationError"]
 
 
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})
+
+
 def __getattr__(name: str) -> type:
     # On demand, so that the assembler can be imported without the simulator's native module.
     if name == "MLKEM":
