@@ -25,7 +25,7 @@ def _signing(axes: Axes, figures: Figures) -> None:
                 row = f"{pset}, {run['attempts']} attempts"
                 series[_OURS][row] = figures.signing_cycles(pset, run["attempts"])
                 series[legend][row] = run["sign"]
-    plots.grouped_bars(axes, series, "Signing, at equal attempts")
+    plots.grouped_bars(axes, series, "Signing, at equal attempts (ours fitted)")
 
 
 def _peers(figures: Figures) -> Figure:
