@@ -148,6 +148,7 @@ def test_a_prompt_and_its_results_must_match(tmp_path, vectors):
     ("level", "change", "cause"),
     [
         (0, {"algorithm": "SLH-DSA"}, "unknown algorithm 'SLH-DSA'"),
+        (0, {"algorithm": [[7] * 6] * 6}, "[[7, 7, 7, 7, 7, 7], [7, 7, 7, 7, 7, 7],...; supported"),
         (0, {"mode": "sigGen"}, "unknown mode 'sigGen'"),
         (0, {"testGroups": []}, "no tests"),
         (0, {"testGroups": None}, "no tests"),

@@ -12,6 +12,7 @@ from otbn_pqc.schemes import sizes
 from otbn_pqc.schemes.message import CTX_MAX_BYTES, PREHASHES
 
 Answers = dict[str, bytes | bool]
+_SHOWN_CHARACTERS = 40
 
 
 @dataclass(frozen=True)
@@ -38,12 +39,18 @@ class Case:
         return f"{where}: {self.pset.name} {self.function}{reason}"
 
 
+def _brief(value: object) -> str:
+    """A value for a message. reprlib alone lets nested ones run to many lines."""
+    text = reprlib.repr(value)
+    return text if len(text) <= _SHOWN_CHARACTERS else text[:_SHOWN_CHARACTERS] + "..."
+
+
 class Fields:
     """A JSON object whose members are checked as they are read."""
 
     def __init__(self, members: object, what: str) -> None:
         if not isinstance(members, dict):
-            raise InputError(f"{what} is {reprlib.repr(members)}, not a JSON object")
+            raise InputError(f"{what} is {_brief(members)}, not a JSON object")
         self.members: Mapping[str, object] = members
 
     def __contains__(self, name: str) -> bool:
@@ -55,7 +62,7 @@ class Fields:
         return self.members[name] if name in self else default
 
     def _wrong(self, name: str, wanted: str) -> InputError:
-        return InputError(f"{name!r} is {reprlib.repr(self.members[name])}, not {wanted}")
+        return InputError(f"{name!r} is {_brief(self.members[name])}, not {wanted}")
 
     def number(self, name: str) -> int:
         value = self._get(name)
@@ -73,7 +80,7 @@ class Fields:
         value = self._get(name, default)
         if not isinstance(value, str) or value not in choices:
             known = ", ".join(choices)
-            raise InputError(f"unknown {name} {reprlib.repr(value)}; supported: {known}")
+            raise InputError(f"unknown {name} {_brief(value)}; supported: {known}")
         return value
 
     def objects(self, name: str) -> list["Fields"]:
