@@ -107,7 +107,7 @@
  * @param[out]    x12 spare: bytes[POLY_BYTES], secret
  * @param[out]    x10 rejected: u32 in [0, 1], public
  * @uses _chunks
- * @category packing
+ * @category rounding
  * clobbered registers: x2 to x6, x11, x12, w0 to w7, w21 to w28
  * clobbered flag groups: FG0
  */

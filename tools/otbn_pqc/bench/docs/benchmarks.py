@@ -129,6 +129,7 @@ def _multiplications(figures: Figures) -> str:
         for name in dsa
         if name.startswith("multiply_") and dsa[name]["category"] == "reference"
     ]
+    rows += [[source, None, cycles, None] for source, cycles in figures.peers["pointwise"].items()]
     return markdown(["Kernel", "q = 3329", "q = 8380417", "Code"], rows)
 
 
