@@ -2,6 +2,7 @@
 """Trials that differ from a valid one in their inputs alone."""
 
 import hashlib
+import itertools
 import random
 
 from otbn_pqc import catalog, reference
@@ -176,6 +177,23 @@ def changed_hints(pset):
             inputs = base.inputs | {"sig": flipped(base.inputs["sig"], index, 1 << bit)}
             name = f"bit {bit} of hint byte {index}"
             yield base.failing(name, "SIG_BAD_HINT", "SIG_MISMATCH", inputs=inputs)
+
+
+def pairs_of_faults(pset):
+    """Two bad inputs to verification at once. The status is that of the earlier in this list."""
+    base, library = valid(pset, "verify"), reference.library(pset)
+    last_z = library.c_tilde_bytes, 256 * library.l - 1, library.gamma_1.bit_length()
+    faults = {
+        "BAD_MODE": lambda given: given | {"mode": MODE_RND},
+        "BAD_MSG_LEN": lambda given: given | {"msg_len": MSG_MAX_BYTES + 1},
+        "SIG_BAD_HINT": lambda given: given | {"sig": given["sig"][:-1] + b"\xff"},
+        "SIG_BAD_NORM": lambda given: given | {"sig": with_field(given["sig"], *last_z, 0)},
+        "SIG_MISMATCH": lambda given: given | {"sig": flipped(given["sig"], 0)},
+    }
+    for first, second in itertools.combinations(faults, 2):
+        inputs = faults[first](faults[second](dict(base.inputs)))
+        mode = inputs.pop("mode", 0)
+        yield base.failing(f"{first} and {second}", first, inputs=inputs, mode=mode)
 
 
 def input_trials(target, pset, operation):

@@ -47,6 +47,13 @@ def test_missing_z_bound(target, pset):
     check_edges(target, pset, "sigVer", ["accepted with z"])
 
 
+@each_dsa
+def test_order_of_bad_inputs(pset):
+    """As in release c8988f4. All targets but earlgrey1 have the same scheme code for it."""
+    for trial in inputs.pairs_of_faults(pset):
+        check(catalog.DEFAULT_TARGET, trial)
+
+
 @each_kem
 def test_partial_comparison(target, pset):
     patterns = ["only in first byte;", "only in last byte;", "cancels under XOR"]
