@@ -5,6 +5,7 @@
  * at the bottom of each quarter. The macros change w29.
  */
 
+.include "bits.inc"
 .include "scalar.inc"
 
 .alias four_fields, w23
@@ -32,12 +33,7 @@
 .macro gather_step wd, mask, fields, distance
   bn.and    w29, \mask, \wd >> \distance
   bn.and    \wd, \wd, \mask
-  .if (\fields) % 8 == 0
-    bn.or     \wd, \wd, w29 << (\fields)
-  .else
-    bn.rshi   w29, w29, wzero >> (256 - (\fields))
-    bn.or     \wd, \wd, w29
-  .endif
+  or_shifted \wd, \wd, w29, \fields
 .endm
 
 /* wd = the eight fields at the bottom of ws, one in each lane. */

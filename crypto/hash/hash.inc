@@ -58,7 +58,22 @@
 .equ SHAKE128_LANES, 21
 .equ SHAKE256_LANES, 17
 
-/* The back end: the macros above, and the DMEM that it takes for itself, HASH_DATA_BYTES of
+.macro hash_word wd
+  .if \wd != w30
+    bn.mov    w30, \wd
+  .endif
+  jal       x1, _hash_word
+.endm
+
+.macro hash_last wd, bytes
+  .assert \bytes >= 0 && \bytes < WORD_BYTES, "hash_last takes 0 to 31 bytes"
+  .if \wd != w30
+    bn.mov    w30, \wd
+  .endif
+  _hash_last_constant \bytes
+.endm
+
+/* The back end: the other macros, and the DMEM that it takes for itself, HASH_DATA_BYTES of
  * the host-visible half and HASH_SCRATCH_BYTES of the scratchpad. */
 .include "sponge.inc"
 

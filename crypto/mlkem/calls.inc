@@ -19,6 +19,12 @@
   jal       x1, compare_words
 .endm
 
+.macro absorb message, bytes
+  li        x10, \message
+  li        x11, (\bytes) / WORD_BYTES
+  jal       x1, hash_absorb
+.endm
+
 /* Store the output of the hash that was started last. */
 .macro digest out, bytes
   li        x10, \out

@@ -26,18 +26,6 @@
   bn.rshi   chunk, wzero, chunk >> (8 * (\bits))
 .endm
 
-/* Shift the low `bits` of each lane of ws into the top of `chunk`. Clobbers ws. */
-.macro append_fields ws, bits
-  gather_fields \ws, \bits
-  bn.rshi   chunk, \ws, chunk >> (8 * (\bits))
-.endm
-
-/* After two of append_fields. */
-.macro store_chunk bits
-  bn.rshi   chunk, wzero, chunk >> (256 - 16 * (\bits))
-  bn.sid    x0, 0(chunk_pointer++)
-.endm
-
 .macro _as_it_is value, bits
 .endm
 
@@ -50,9 +38,25 @@
     .rept 2
       bn.lid    x2, 0(\f++)
       \prepare  \value, \bits
-      append_fields \value, \bits
+      gather_fields \value, \bits
+      bn.rshi   chunk, \value, chunk >> (8 * (\bits))
     .endr
-    store_chunk \bits
+    bn.rshi   chunk, wzero, chunk >> (256 - 16 * (\bits))
+    bn.sid    x0, 0(chunk_pointer++)
   endloop
   join_chunks \out, \bits
+.endm
+
+/* The reverse: out = ByteDecode(source), and `out` advances. `finish` is as `prepare`. */
+.macro decode_words out, source, bits, value, finish=_as_it_is
+  cut_chunks \source, \bits
+  li        x2, \value
+  loopi     CHUNKS
+    load_chunk
+    .rept 2
+      next_fields \value, \bits
+      \finish   \value, \bits
+      bn.sid    x2, 0(\out++)
+    .endr
+  endloop
 .endm

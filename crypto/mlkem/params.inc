@@ -31,6 +31,10 @@
 .equ M_BYTES, SYMBOL_BYTES
 .equ SS_BYTES, SYMBOL_BYTES
 
+/* SampleNTT takes the column of A in its first index byte and the row in its second. */
+.equ NEXT_COLUMN, 1
+.equ NEXT_ROW, 256
+
 /* The input of SamplePolyCBD. */
 .equ ETA1_BYTES, 64 * ETA1
 .equ ETA2_BYTES, 64 * ETA2

@@ -10,10 +10,6 @@
 .include "params.inc"
 .include "backend.inc"
 
-/* SampleNTT takes the column of A in its first index byte and the row in its second. */
-.equ NEXT_COLUMN, 1
-.equ NEXT_ROW, 256
-
 /* The seeds of the matrix and of the noise, and two addresses, which the macros below use. */
 .alias rho, x18
 .alias noise_seed, x19

@@ -20,29 +20,19 @@
   jal       x0, mlkem_init
 .endroutine
 
+.irp transform, ntt, intt
 /**
- * NTT, in place (FIPS 203, Algorithm 9).
- *
- * @param[in,out] x10 a: u32[N] in [0, Q), secret
- * @category arithmetic
- * clobbered registers: x2 to x6, x10, x11, x13 to x15, w0 to w28, ACC
- * clobbered flag groups: FG0
- */
-.routine mlkem_poly_ntt
-  jal       x0, mlkem_canonical_ntt
-.endroutine
-
-/**
- * NTT^-1, in place (FIPS 203, Algorithm 10).
+ * NTT or NTT^-1, in place (FIPS 203, Algorithms 9 and 10).
  *
  * @param[in,out] x10 a: u32[N] in [0, Q), secret
  * @category arithmetic
  * clobbered registers: x2 to x6, x10 to x15, w0 to w28, ACC
  * clobbered flag groups: FG0
  */
-.routine mlkem_poly_intt
-  jal       x0, mlkem_canonical_intt
+.routine mlkem_poly_\transform
+  jal       x0, mlkem_canonical_\transform
 .endroutine
+.endr
 
 /**
  * MultiplyNTTs (FIPS 203, Algorithm 11).

@@ -9,6 +9,12 @@
 .alias out, x10
 .alias value, w3
 
+.macro reduce_if_needed value, bits
+  .if \bits == 12
+    reduce_once \value
+  .endif
+.endm
+
 .for d, 1, 13
 .equ LIMIT, min(1 << d, Q)
 
@@ -43,18 +49,7 @@
     begin_modular
   .endif
   load_field_masks _mlkem_field_masks_\d
-  cut_chunks x11, d
-  li        x2, value
-  loopi     CHUNKS
-    load_chunk
-    .rept 2
-      next_fields value, d
-      .if d == 12
-        reduce_once value
-      .endif
-      bn.sid    x2, 0(out++)
-    .endr
-  endloop
+  decode_words out, x11, d, value, reduce_if_needed
   ret
 .endroutine
 

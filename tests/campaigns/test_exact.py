@@ -42,7 +42,7 @@ MISTAKES = {
         ("mlkem_poly_compress_11", "rounding.inc", ") - 1024", ")", WRONG),
         ("mlkem_poly_decompress_4", "rounding.inc", "0xfff\n", "0x7ff\n", WRONG),
         ("mlkem_poly_encode_11", "fields.inc", r"(1 << (\bits)) - 1, 64", "1023, 64", WRONG),
-        ("mlkem_poly_decode_12", "poly_pack.s", "reduce_once value", "nop", WRONG),
+        ("mlkem_poly_decode_12", "poly_pack.s", r"reduce_once \value", "nop", WRONG),
         ("mlkem_poly_sample_cbd_2", "vec/noise.inc", "0xcccccccc", "0x4ccccccc", WRONG),
     ],
     ("ext", "mlkem512"): [

@@ -54,13 +54,6 @@
   jal       x1, _hash_begin
 .endm
 
-.macro hash_word wd
-  .if \wd != w30
-    bn.mov    w30, \wd
-  .endif
-  jal       x1, _hash_word
-.endm
-
 /* For buffers.s: hash_word on the word at `pointer`, which advances. */
 .macro _hash_word_at pointer
   li        sponge_argument, w30
@@ -73,16 +66,13 @@
 .macro hash_pump
 .endm
 
-.macro hash_last wd, bytes
-  .assert \bytes >= 0 && \bytes < WORD_BYTES, "hash_last takes 0 to 31 bytes"
-  .if \wd != w30
-    bn.mov    w30, \wd
-  .endif
+/* hash_last on w30. */
+.macro _hash_last_constant bytes
   li        sponge_argument, \bytes
   jal       x1, _hash_last
 .endm
 
-/* For buffers.s: hash_last on w30, with the number of bytes in a register. */
+/* For buffers.s: the same, with the number of bytes in a register. */
 .macro _hash_last_bytes count
   addi      sponge_argument, \count, 0
   jal       x1, _hash_last

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* The entry point and the host-visible buffers of an image. */
 
-.include "registers.inc"
 .include "status.inc"
 .include "params.inc"
 .include "series.inc"

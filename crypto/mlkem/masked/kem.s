@@ -9,25 +9,11 @@
 .include "sideload.inc"
 .include "streams.inc"
 
-.macro copy_shares source, distance, destination
-  point_to_shares \source, \distance
-  li        x12, \destination
-  load_shares w0, 0(x10), 0(x11)
-  store_shares w0, 0(x12), SYMBOL_BYTES(x12)
-  jal       x1, masked_barrier
-.endm
-
 .macro expect_equal left, right
   li        x10, \left
   li        x11, \right
   li        x12, 1
   jal       x1, masked_expect_equal
-.endm
-
-.macro absorb words, bytes
-  li        x10, \words
-  li        x11, (\bytes) / WORD_BYTES
-  jal       x1, hash_absorb
 .endm
 
 .macro absorb_shares word, distance=SYMBOL_BYTES

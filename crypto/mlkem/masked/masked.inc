@@ -42,3 +42,11 @@
   li        x10, \buffer
   li        x11, \buffer + \distance
 .endm
+
+.macro copy_shares source, distance, destination
+  point_to_shares \source, \distance
+  li        x12, \destination
+  load_shares w0, 0(x10), 0(x11)
+  store_shares w0, 0(x12), SYMBOL_BYTES(x12)
+  jal       x1, masked_barrier
+.endm

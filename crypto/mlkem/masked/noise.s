@@ -160,12 +160,13 @@
   hash_end
 .endm
 
-.table _mlkem_masked_eta2_constants
-  noise_constants 2, 2
+.irp eta, 2, 3
+.table _mlkem_masked_noise_constants_\eta
+  noise_constants \eta, \eta
 .endtable
 
 /**
- * SamplePolyCBD with ETA = 2, from the PRF that was started last. This ends its session.
+ * SamplePolyCBD with that eta, from the PRF that was started last. This ends its session.
  *
  * @param[out] x10 out_0: poly[1] in [0, Q), secret
  * @param[out] x11 out_1: poly[1] in [0, Q), secret
@@ -174,29 +175,11 @@
  * clobbered registers: x2 to x5, x10, x11, w0 to w9, w12 to w16, ACC
  * clobbered flag groups: FG0
  */
-.routine mlkem_masked_noise_2
-  sample    2, _mlkem_masked_eta2_constants
+.routine mlkem_masked_noise_\eta
+  sample    \eta, _mlkem_masked_noise_constants_\eta
   ret
 .endroutine
-
-.table _mlkem_masked_eta3_constants
-  noise_constants 3, 3
-.endtable
-
-/**
- * The same with ETA = 3.
- *
- * @param[out] x10 out_0: poly[1] in [0, Q), secret
- * @param[out] x11 out_1: poly[1] in [0, Q), secret
- * @uses masked_sink
- * @category sampling
- * clobbered registers: x2 to x5, x10, x11, w0 to w9, w12 to w16, ACC
- * clobbered flag groups: FG0
- */
-.routine mlkem_masked_noise_3
-  sample    3, _mlkem_masked_eta3_constants
-  ret
-.endroutine
+.endr
 
 .table _mlkem_masked_message_constants
   noise_constants ETA2, 2 * ETA2

@@ -9,9 +9,6 @@
 .include "hash.inc"
 .include "masked.inc"
 
-.equ NEXT_COLUMN, 1
-.equ NEXT_ROW, 256
-
 /* The distance between the shares of `vector`. */
 .equ VECTOR_SHARE, K * NTT_BYTES
 
@@ -307,12 +304,7 @@
   li        x12, ct + CT_V
   jal       x1, mlkem_masked_subtrahend
   compress  m
-
-  point_to_shares _mlkem_masked_work, POLY_BYTES
-  li        x12, _mlkem_masked_decrypted
-  load_shares w0, 0(x10), 0(x11)
-  store_shares w0, 0(x12), SYMBOL_BYTES(x12)
-  jal       x1, masked_barrier
+  copy_shares _mlkem_masked_work, POLY_BYTES, _mlkem_masked_decrypted
   ret
 .endroutine
 

@@ -15,24 +15,6 @@
 .alias half, w9
 .alias field_mask, w10
 
-/* wd |= wd >> distance. bn.or can only shift by whole bytes. */
-.macro fold wd, distance
-  .if (\distance) % 8 == 0
-    bn.or     \wd, \wd, \wd >> \distance
-  .else
-    bn.rshi   t, wzero, \wd >> \distance
-    bn.or     \wd, \wd, t
-  .endif
-.endm
-
-/* Join the d-bit fields of all lanes in lane 0, if they fit there. No mask is needed: whatever
- * else a step moves toward lane 0 is too short to arrive. */
-.macro gather_in_lane wd, d
-  fold      \wd, 32 - \d
-  fold      \wd, 64 - 2 * \d
-  fold      \wd, 128 - 4 * \d
-.endm
-
 /* A table made by decompress_constants. */
 .alias input_mask, w13
 .alias multiplier, w14
@@ -133,7 +115,13 @@
     bn.and    low, low, field_mask
     bn.and    high, high, field_mask
     bn.or     low, low, high << 8
-    gather_in_lane low, 1
+
+    /* Join the bits of all lanes in lane 0. No mask is needed: whatever else a step moves toward
+     * lane 0 is too short to arrive. */
+    .irp lanes, 1, 2, 4
+      bn.rshi   t, wzero, low >> 31 * \lanes
+      bn.or     low, low, t
+    .endr
     bn.rshi   bits, low, bits >> 16
   endloop
   li        x2, bits
