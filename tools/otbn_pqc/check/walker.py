@@ -42,6 +42,18 @@ class Walker(ABC, Generic[Word]):
         #: The instruction that last stored each word.
         self.stored_by: dict[int, int] = {}
         self._step = Step(0)
+        self._calls: list[int] = []
+        self._loops: list[list[int]] = []  # start, end and iterations left
+
+    @property
+    def address(self) -> int:
+        """Of the instruction that is running."""
+        return self._step.address
+
+    @property
+    def is_nested(self) -> bool:
+        """Whether that is within a call or a hardware loop."""
+        return bool(self._calls or self._loops)
 
     @abstractmethod
     def _execute(self, instruction: Decoded) -> None:
@@ -59,8 +71,7 @@ class Walker(ABC, Generic[Word]):
 
     def call(self, address: int) -> None:
         """Run from `address` to its `ret`."""
-        calls: list[int] = []
-        loops: list[list[int]] = []  # start, end and iterations left
+        calls, loops = self._calls, self._loops = list[int](), list[list[int]]()
         for _ in range(_MAX_INSTRUCTIONS):
             self._step = Step(address)
             instruction = self._fetch(address)

@@ -5,7 +5,7 @@ A register or a word of memory that nothing has set is a further input, so no re
 on it can be proved.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from otbn_pqc.asm import Decoded
@@ -13,7 +13,7 @@ from otbn_pqc.asm.isa import CSRS, FLAGS, LANE_BITS, WSRS
 from otbn_pqc.check.exact import adders, terms, vector, words
 from otbn_pqc.check.exact.terms import BITWISE, ZERO, Term
 from otbn_pqc.check.exact.words import Word
-from otbn_pqc.check.intervals_lanes import WORD_BITS
+from otbn_pqc.check.intervals_lanes import WORD_BITS, Step
 from otbn_pqc.check.static_effects import written_x
 from otbn_pqc.check.static_flow import RETURN
 from otbn_pqc.check.walker import WORD_BYTES, X_MASK, Walker
@@ -103,7 +103,7 @@ class TermMachine(Walker[Word]):
     # The 32-bit registers
 
     def _narrow(self, instruction: Decoded) -> None:
-        """Of their operations on data, only those that read a flag."""
+        """Of their operations on data, only those that read a flag or count."""
         mnemonic, fields, result = instruction.mnemonic, instruction.fields, None
         if mnemonic == "csrrs" and fields["rs1"] == 0 and fields["csr"] - CSRS["FG0"] in (0, 1):
             carry, word = self._flags(fields["csr"] - CSRS["FG0"])
@@ -114,6 +114,8 @@ class TermMachine(Walker[Word]):
             raise self._no_model(instruction)
         elif mnemonic == "andi" and fields["rs1"] in self.narrow and fields["imm"] == 1:
             result = self.narrow[fields["rs1"]] % 2
+        elif mnemonic == "addi" and fields["rs1"] in self.narrow:
+            result = (self.narrow[fields["rs1"]] + fields["imm"]) % (X_MASK + 1)
         self._scalar(instruction)
         for register in written_x(instruction):
             self.narrow.pop(register, None)
@@ -122,8 +124,21 @@ class TermMachine(Walker[Word]):
             elif result:
                 self.x[register] = result.offset
 
-    def word(self, register: int) -> Word:
+    def word(self, register: int | str) -> Word:
         return self._w(register)
+
+    def known_at(self, address: int) -> int | None:
+        """32 bits of memory, unless they depend on the inputs."""
+        lane = address % WORD_BYTES // 4
+        value = words.number(words.cut(self._load(address - 4 * lane), 32 * lane, 32))
+        return None if value.parts else value.offset
+
+    def replay(self, addresses: Iterable[int]) -> None:
+        """Execute these instructions, of which none is a branch, jump or loop."""
+        for address in addresses:
+            self._step, instruction = Step(address), self.code[address // 4]
+            assert instruction
+            self._execute(instruction)
 
     def value(self, register: int) -> Term:
         """A 32-bit register."""
@@ -134,11 +149,10 @@ class TermMachine(Walker[Word]):
     def _narrow_access(self, instruction: Decoded) -> int | None:
         fields = instruction.fields
         address = self._x(fields["rs1"]) + fields["imm"] & X_MASK
+        if instruction.mnemonic == "lw":
+            return self.known_at(address)
         lane = address % WORD_BYTES // 4
         word = self._load(address - 4 * lane)
-        if instruction.mnemonic == "lw":
-            value = words.number(words.cut(word, 32 * lane, 32))
-            return None if value.parts else value.offset
         stored = words.holding(self.value(fields["rs2"]), 32)
         self._store(address - 4 * lane, words.replaced(word, lane, stored))
         return None

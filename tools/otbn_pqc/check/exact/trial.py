@@ -109,7 +109,7 @@ class Trial:
 
     # Calls
 
-    def call(self, name: str, *arguments: int, **others: int | Term) -> None:
+    def call(self, name: str, *arguments: int, **others: int | Term | Word) -> None:
         """With arguments from x10 on, and others by their register. Only memory and MOD last."""
         machine = self.machine
         machine.x, machine.narrow, machine.flags = {0: 0, **dict(enumerate(arguments, 10))}, {}, {}
@@ -117,6 +117,8 @@ class Trial:
         for register, value in others.items():
             if isinstance(value, int):
                 machine.x[int(register[1:])] = value
+            elif not isinstance(value, Term):
+                machine.wide[register] = value
             elif register.startswith("x"):
                 machine.narrow[int(register[1:])] = value
             else:
