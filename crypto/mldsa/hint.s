@@ -39,7 +39,6 @@
  * @param[in]  x10 h: hints[K], public
  * @param[out] x11 out: bytes[HINT_WORDS * WORD_BYTES], public
  * @param[out] x10 too_many: u32 in [0, 1], public
- * @unproved Its path depends on the hints.
  * @category packing
  * clobbered registers: x2 to x9, x11 to x15
  * clobbered flag groups: none
@@ -107,7 +106,6 @@ refuse:
  * @param[in]  x10 y: bytes[HINT_WORDS * WORD_BYTES], public
  * @param[out] x11 h: hints[K], public
  * @param[out] x10 malformed: u32 in [0, 1], public
- * @unproved Its path depends on the hints.
  * @category packing
  * clobbered registers: x2 to x9, x11 to x15
  * clobbered flag groups: none

@@ -211,7 +211,6 @@
  * @param[in]  x11 h: u32[K * N] in [0, 1], public
  * @param[out] x10 too_many: u32 in [0, 1], public
  * @uses mldsa_packed
- * @unproved Its path depends on the hints.
  * @category packing
  * clobbered registers: x2 to x9, x11 to x17, w0 to w27
  * clobbered flag groups: FG0
@@ -243,7 +242,6 @@
  * @param[in]  x11 encoded: bytes[HINT_WORDS * WORD_BYTES], public
  * @param[out] x10 malformed: u32 in [0, 1], public
  * @uses mldsa_work, mldsa_packed
- * @unproved Its path depends on the hints.
  * @category packing
  * clobbered registers: x2 to x9, x11 to x15, x17, w0 to w27
  * clobbered flag groups: FG0

@@ -19,7 +19,6 @@
  *
  * @param[in]  x10 key: bytes[VECTOR_BYTES], public
  * @param[out] x11 valid: u32 in [0, 1], public
- * @unproved Its carries run from field to field, so the fields cannot be tried one by one.
  * @category packing
  * clobbered registers: x2, x3, x10, w0 to w10
  * clobbered flag groups: FG0

@@ -44,6 +44,8 @@ MISTAKES = {
         ("mlkem_poly_encode_11", "fields.inc", r"(1 << (\bits)) - 1, 64", "1023, 64", WRONG),
         ("mlkem_poly_decode_12", "poly_pack.s", r"reduce_once \value", "nop", WRONG),
         ("mlkem_poly_sample_cbd_2", "vec/noise.inc", "0xcccccccc", "0x4ccccccc", WRONG),
+        ("mlkem_check_modulus", "modulus.s", "4096 - Q, 12", "4094 - Q, 12", WRONG),
+        ("mlkem_check_modulus", "modulus.s", "addc   sum, wzero", "add    sum, wzero", WRONG),
     ],
     ("ext", "mlkem512"): [
         ("mlkem_finish_u", "ext/backend.inc", "0x76542103", "0x76542130", WRONG),
@@ -69,6 +71,15 @@ MISTAKES = {
         ("mldsa_poly_use_hint", "poly_pack.s", "encode    1, SIMPLE", "encode    1, 1", WRONG),
         ("mldsa_poly_check_norm", "poly_round.s", "upper, Q", "upper, Q - 1", "the verdict"),
         ("mldsa_poly_z_encode", "poly_pack.s", "Z_BITS, GAMMA1", "Z_BITS, GAMMA1 - 1", WRONG),
+        ("mldsa_hint_encode", "hint.s", "omega, OMEGA\n", "omega, OMEGA - 1\n", WRONG),
+        ("mldsa_hint_encode", "hint.s", "loopi     HINT_WORDS", "loopi     2", WRONG),
+        ("mldsa_hint_encode", "hint.s", "16, 8, 4, 2, 1", "16, 8, 4, 1, 1", WRONG),
+        ("mldsa_hint_decode", "hint.s", "ous, coefficient, 0", "ous, coefficient, -1", WRONG),
+        ("mldsa_hint_decode", "hint.s", "branch_less limit, next, done", "nop", WRONG),
+        ("mldsa_hint_decode", "hint.s", "bne       coefficient, x0, done", "nop", WRONG),
+        ("mldsa_hint_decode", "hint.s", "beq       count, x0, row_done", "nop", "can trap"),
+        ("mldsa_poly_hint_encode", "poly_pack.s", "row, row, POLY_BYTES", "row, row, 0", WRONG),
+        ("mldsa_poly_hint_decode", "poly_pack.s", "store_words wzero, 1, 0, bits", "nop", "of out"),
         ("mldsa_small_product", "product.s", "long_carry factor, WORDS", "nop", "can overflow"),
         ("mldsa_small_product", "product.s", "wzero, 4 * RADIX", "wzero, RADIX", NOT_PRODUCT),
         ("mldsa_wide_product", "long.inc", "long_carry TOP, 1", "nop", NOT_PRODUCT),
@@ -135,7 +146,7 @@ def test_a_kernel_that_no_claim_runs_is_a_finding(monkeypatch):
     messages = {finding.message for finding in report.findings}
     assert report.checked["claims proved"] == 1
     assert {"no proof runs mlkem_finish_u", "no proof runs _mlkem_u_chunks"} < messages
-    assert not {"no proof runs mlkem_encode", "no proof runs mlkem_check_modulus"} & messages
+    assert "no proof runs mlkem_encode" not in messages
 
 
 @pytest.mark.parametrize(

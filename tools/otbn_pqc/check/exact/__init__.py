@@ -4,7 +4,8 @@
 A kernel's assembled instructions run on terms in place of data (machine.py). Each coefficient of
 its result must then equal the standard's formula: as written, or else on every value of the inputs
 that the two depend on (exhaustion.py). The claims are in mlkem.py, mldsa*.py, products*.py and
-matrix.py, and are written with trial.py.
+matrix.py, and are written with trial.py. Those in hints.py and modulus.py go to a solver
+(induction.py).
 """
 
 from collections.abc import Iterator, Sequence
@@ -13,7 +14,17 @@ from pathlib import Path
 from otbn_pqc import asm, catalog
 from otbn_pqc.catalog import ParameterSet, Target
 from otbn_pqc.check import public_kernels
-from otbn_pqc.check.exact import matrix, mldsa, mldsa_public, mlkem, products, products_ntt, terms
+from otbn_pqc.check.exact import (
+    hints,
+    matrix,
+    mldsa,
+    mldsa_public,
+    mlkem,
+    modulus,
+    products,
+    products_ntt,
+    terms,
+)
 from otbn_pqc.check.exact.trial import Claim, Trial
 from otbn_pqc.check.finding import Finding, Report
 from otbn_pqc.check.walker import StuckError
@@ -23,10 +34,11 @@ from otbn_pqc.image import Image
 NAME = "exact"
 
 CLAIMS = {
-    "mlkem": mlkem.CLAIMS,
+    "mlkem": [*mlkem.CLAIMS, *modulus.CLAIMS],
     "mldsa": [
         *mldsa.CLAIMS,
         *mldsa_public.CLAIMS,
+        *hints.CLAIMS,
         *products.CLAIMS,
         *products_ntt.CLAIMS,
         *matrix.CLAIMS,

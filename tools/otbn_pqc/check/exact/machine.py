@@ -119,10 +119,16 @@ class TermMachine(Walker[Word]):
         self._scalar(instruction)
         for register in written_x(instruction):
             self.narrow.pop(register, None)
-            if result and result.parts:
-                self.narrow[register] = result
-            elif result:
-                self.x[register] = result.offset
+            if result:
+                self.set_value(register, result)
+
+    def set_value(self, register: int, value: Term) -> None:
+        self.x.pop(register, None)
+        self.narrow.pop(register, None)
+        if value.parts:
+            self.narrow[register] = value
+        else:
+            self.x[register] = value.offset
 
     def word(self, register: int | str) -> Word:
         return self._w(register)

@@ -129,19 +129,22 @@ class Trial:
         self.require(register in self.machine.x, f"x{register} must not depend on the inputs")
         return self.machine.x[register]
 
-    def stand_in(self, name: str, effect: Callable[..., None]) -> None:
+    def stand_in(self, name: str, effect: Callable[..., Mapping[int, Term] | None]) -> None:
         """Replace a routine that is proved elsewhere, and does not hash. `effect` gets its pointers
-        and writes its results. The registers that its header lets it change are then unknown."""
+        and writes its results, or returns those in 32-bit registers. The other registers that its
+        header lets it change are then unknown."""
         machine, contract = self.machine, parse_contract(self._routines[name])
         pointers = [p for p in contract.parameters if p.register and p.shape.is_pointer]
 
         def run() -> None:
-            effect(*(self.known(int(str(p.register)[1:])) for p in pointers))
+            results = effect(*(self.known(int(str(p.register)[1:])) for p in pointers))
             for register in contract.clobbers | {"w29", "w30"}:
                 machine.wide.pop(register, None)
                 for registers in (machine.x, machine.narrow) if register[0] == "x" else ():
                     registers.pop(int(register[1:]), None)
             machine.flags = {}
+            for number, value in (results or {}).items():
+                machine.set_value(number, value)
 
         machine.stand_ins[contract.routine.address] = run
 
