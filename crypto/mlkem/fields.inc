@@ -26,7 +26,7 @@
   bn.rshi   chunk, wzero, chunk >> (8 * (\bits))
 .endm
 
-.macro _as_it_is value, bits
+.macro _as_it_is value, bits=0
 .endm
 
 /* out = ByteEncode(f), with `value` as scratch. The macro `prepare`, if any, first turns each word

@@ -8,9 +8,10 @@
 
 /* _mlkem_g_output = (K, r) = G(message || key_hash) */
 .macro derive_key message, key_hash
-  li        x10, \message
-  li        x12, \key_hash
-  jal       x1, mlkem_g_start
+  hash_begin SHA3_512
+  absorb    \message, M_BYTES
+  absorb    \key_hash, SYMBOL_BYTES
+  hash_last wzero, 0
   digest    _mlkem_g_output, 2 * SYMBOL_BYTES
 .endm
 
@@ -85,8 +86,7 @@
 
 refuse:
   li        x10, STATUS_BAD_EK
-  jal       x1, image_fail
-  ret
+  jal       x0, image_fail
 .endroutine
 
 /**
@@ -130,9 +130,7 @@ refuse:
 
   /* J(z || c) runs beside the rest of decryption. */
   hash_begin SHAKE256
-  li        x10, dk + DK_Z
-  li        x11, 1
-  jal       x1, hash_absorb
+  absorb    dk + DK_Z, SYMBOL_BYTES
   start_pumping ct, CT_BYTES
   li        x20, dk
   li        x21, _mlkem_decrypted
@@ -154,8 +152,7 @@ refuse:
 
 refuse:
   li        x10, STATUS_BAD_DK
-  jal       x1, image_fail
-  ret
+  jal       x0, image_fail
 .endroutine
 
 .section .scratchpad

@@ -80,15 +80,7 @@
  */
 
 /**
- * ByteEncode12(f).
- *
- * @kernel mlkem_encode in pack.s
- * @param[in]  x10 f: ntt[1], secret
- * @param[out] x11 out: bytes[ENCODED_BYTES], secret
- */
-
-/**
- * The same, and it runs hash_pump (see hash.inc) at least once.
+ * ByteEncode12(f). It runs hash_pump (see hash.inc) at least once.
  *
  * @kernel mlkem_pumping_encode in pack.s
  * @param[in]  x10 f: ntt[1], secret

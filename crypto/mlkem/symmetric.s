@@ -34,27 +34,6 @@
 .endroutine
 
 /**
- * Start G(m || H(ek)). hash_digest reads it.
- *
- * @param[in]  x10 message: bytes[M_BYTES], secret
- * @param[in]  x12 key_hash: bytes[SYMBOL_BYTES], secret
- * @category hashing
- * clobbered registers: x10, x11
- * clobbered flag groups: none
- */
-.routine mlkem_g_start
-  .alias key_hash, x12
-
-  hash_begin SHA3_512
-  li        x11, 1
-  jal       x1, hash_absorb
-  addi      x10, key_hash, 0
-  jal       x1, hash_absorb
-  hash_last wzero, 0
-  ret
-.endroutine
-
-/**
  * Start G(d || k), which key generation splits into rho and sigma. hash_digest reads it.
  *
  * @param[in]  x10 d: bytes[SYMBOL_BYTES], secret

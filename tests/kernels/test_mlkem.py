@@ -146,7 +146,7 @@ def test_matrix_product_on_unlikely_hash_output(kernel, kinds):
         assert found == fips.inner_product([fips.accepted(stream)] * k, right)
 
 
-@pytest.mark.kernel("mlkem", "mlkem_encode")
+@pytest.mark.kernel("mlkem", "mlkem_encode", backends=["vec", "base", "ext"])
 def test_encode(kernel, kinds):
     for buffer, f in kinds.ntt.samples():
         out = kernel.alloc(kernel.c.ENCODED_BYTES)
@@ -202,19 +202,12 @@ def test_finish_v_exhaustively(kernel, kinds):
             assert out.read() == fips.encode(expected, bits)
 
 
-@pytest.mark.kernel(
-    "mlkem", "mlkem_add_noise", "mlkem_compress_u", "mlkem_compress_v", backends=["base"]
-)
-def test_the_steps_of_finishing_on_extreme_lanes(kernel, kinds):
+@pytest.mark.kernel("mlkem", "mlkem_add_noise", backends=["base"])
+def test_adding_noise_to_extreme_lanes(kernel, kinds):
     for buffer, f in kinds.inverse.samples():
         data = kernel.rng.randbytes(kernel.c.ETA2_BYTES)
-        kernel.call("mlkem_add_noise", buffer, kernel.put(data))
+        kernel.call("mlkem_add_noise", buffer, x13=kernel.put(data))
         assert kinds.sum.read(buffer) == fips.add(f, fips.cbd(data, kernel.c.ETA2))
-    for f in every_value(kernel, Q):
-        for name, bits in (("u", kernel.c.DU), ("v", kernel.c.DV)):
-            out = kernel.alloc(32 * bits)
-            kernel.call(f"mlkem_compress_{name}", kinds.sum.put(f), out, kernel.put(bytes(32)))
-            assert out.read() == fips.encode(fips.compress(f, bits), bits)
 
 
 @pytest.mark.kernel("mlkem", "mlkem_recover_message")

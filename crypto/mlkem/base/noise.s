@@ -5,6 +5,9 @@
 .include "fields.inc"
 .include "canonical.inc"
 
+.alias noise, w3
+.alias total, w4
+
 /* A table made by noise_constants, after its field masks. */
 .alias low_bits, w19     /* the lowest of every eta bits */
 .alias low_groups, w20   /* the low eta bits of each field */
@@ -20,34 +23,38 @@
   field_masks 2 * \eta
 .endm
 
-.macro load_noise_constants eta
+/* out = SamplePolyCBD(bytes), and `out` advances. The macro `finish` is given each word first, with
+ * Q + the coefficients in its lanes. */
+.macro sample_words out, bytes, eta, finish=_as_it_is
   .if \eta == 2
     load_words low_bits, 7, _mlkem_noise_constants_2
   .else
     load_words low_bits, 7, _mlkem_noise_constants_3
   .endif
-.endm
+  cut_chunks \bytes, 2 * \eta
+  li        x2, noise
+  loopi     CHUNKS
+    /* Each field becomes eta + (ones in the low eta bits) - (ones in the high). */
+    load_chunk
+    bn.and    w1, chunk, low_bits
+    .for bit, 1, \eta
+      bn.rshi   w2, wzero, chunk >> bit
+      bn.and    w2, w2, low_bits
+      bn.add    w1, w1, w2
+    .endr
+    bn.rshi   w2, wzero, w1 >> \eta
+    bn.and    w2, w2, low_groups
+    bn.and    w1, w1, low_groups
+    bn.add    chunk, w1, etas
+    bn.sub    chunk, chunk, w2
 
-/* Load a chunk, and turn its fields into eta + (ones in the low eta bits) - (ones in the high). */
-.macro load_noise_chunk eta
-  load_chunk
-  bn.and    w1, chunk, low_bits
-  .for bit, 1, \eta
-    bn.rshi   w2, wzero, chunk >> bit
-    bn.and    w2, w2, low_bits
-    bn.add    w1, w1, w2
-  .endr
-  bn.rshi   w2, wzero, w1 >> \eta
-  bn.and    w2, w2, low_groups
-  bn.and    w1, w1, low_groups
-  bn.add    chunk, w1, etas
-  bn.sub    chunk, chunk, w2
-.endm
-
-/* wd = Q + the next eight noise coefficients. */
-.macro next_noise wd, eta
-  next_fields \wd, 2 * \eta
-  bn.add    \wd, \wd, offset
+    .rept 2
+      next_fields noise, 2 * \eta
+      bn.add    noise, noise, offset
+      \finish   noise
+      bn.sid    x2, 0(\out++)
+    .endr
+  endloop
 .endm
 
 /**
@@ -63,28 +70,24 @@
 .routine mlkem_noise_ntt
   .alias bytes, x10
   .alias out, x11
-  .alias noise, w3
 
-  load_noise_constants ETA1
-  cut_chunks bytes, 2 * ETA1
-  addi      x10, out, 0
-  li        x2, noise
-  loopi     CHUNKS
-    load_noise_chunk ETA1
-    .rept 2
-      next_noise noise, ETA1
-      bn.sid    x2, 0(out++)
-    .endr
-  endloop
-  jal       x1, mlkem_ntt
-  ret
+  sample_words out, bytes, ETA1
+  addi      x10, out, -POLY_BYTES
+  jal       x0, mlkem_ntt
 .endroutine
 
+.macro add_to_f wd
+  to_fractions \wd, \wd
+  bn.lid    x3, 0(f)
+  bn.add    \wd, \wd, total
+.endm
+
 /**
- * Add SamplePolyCBD with ETA2 (FIPS 203, Algorithm 8).
+ * Add SamplePolyCBD with ETA2 (FIPS 203, Algorithm 8). x10 and the constants of fraction.inc are
+ * left ready for the next step.
  *
  * @param[in,out] x10 f: sum[1], secret
- * @param[in]     x11 bytes: bytes[ETA2_BYTES], secret
+ * @param[in]     x13 bytes: bytes[ETA2_BYTES], secret
  * @uses _mlkem_chunks
  * @category sampling
  * clobbered registers: x2 to x4, x10, w0 to w4, w19 to w28, ACC
@@ -92,24 +95,12 @@
  */
 .routine mlkem_add_noise
   .alias f, x10
-  .alias bytes, x11
-  .alias noise, w3
-  .alias total, w4
+  .alias bytes, x13
 
   load_fraction_constants
-  load_noise_constants ETA2
-  cut_chunks bytes, 2 * ETA2
-  li        x2, total
-  loopi     CHUNKS
-    load_noise_chunk ETA2
-    .rept 2
-      next_noise noise, ETA2
-      to_fractions noise, noise
-      bn.lid    x2, 0(f)
-      bn.add    total, total, noise
-      bn.sid    x2, 0(f++)
-    .endr
-  endloop
+  li        x3, total
+  sample_words f, bytes, ETA2, add_to_f
+  addi      f, f, -SUM_BYTES
   ret
 .endroutine
 
@@ -128,20 +119,9 @@
   .equ ETA, \eta
   .alias out, x10
   .alias bytes, x11
-  .alias noise, w3
 
   begin_modular
-  load_noise_constants ETA
-  cut_chunks bytes, 2 * ETA
-  li        x2, noise
-  loopi     CHUNKS
-    load_noise_chunk ETA
-    .rept 2
-      next_noise noise, ETA
-      reduce_once noise
-      bn.sid    x2, 0(out++)
-    .endr
-  endloop
+  sample_words out, bytes, ETA, reduce_once
   ret
 .endroutine
 

@@ -69,6 +69,5 @@
     bn.sid    x2, 0(total++)
   endloop
   addi      f, total, -POLY_BYTES
-  jal       x1, mlkem_encode
-  ret
+  jal       x0, mlkem_encode
 .endroutine

@@ -21,25 +21,14 @@
 .routine mlkem_key_product
   .alias key, x10
   .alias row, x13
-  .alias fields, w3
-  .alias fields_index, x5
 
   load_field_masks _mlkem_field_masks_12
   li        row, _mlkem_row
-  li        fields_index, fields
   loopi     K
-    cut_chunks key, 12
-    loopi     CHUNKS
-      load_chunk
-      .rept 2
-        next_fields fields, 12
-        bn.sid    fields_index, 0(row++)
-      .endr
-    endloop
+    decode_words row, key, 12, w3
     addi      key, key, ENCODED_BYTES
   endloop
-  jal       x1, _mlkem_row_product
-  ret
+  jal       x0, _mlkem_row_product
 .endroutine
 
 .alias vector, x11
@@ -143,11 +132,12 @@
 .endroutine
 
 /**
- * MultiplyNTTs on canonical polynomials. `out` may be a or b.
+ * MultiplyNTTs on canonical polynomials. `out` may be a or b. b may also be an entry of a row, as
+ * sampled or decoded.
  *
  * @param[out] x10 out: u32[N] in [0, Q), secret
  * @param[in]  x11 a: u32[N] in [0, Q), secret
- * @param[in]  x12 b: u32[N] in [0, Q), secret
+ * @param[in]  x12 b: u32[N], secret
  * @category arithmetic
  * clobbered registers: x2, x5, x6, x10 to x12, w0 to w2, w9 to w13, w25 to w28, ACC
  * clobbered flag groups: FG0
@@ -156,21 +146,6 @@
   .alias out, x10
   .alias row, x12
 
-  inner_product 1, 1
-  ret
-.endroutine
-
-/**
- * The same in place, for one entry of a row: as sampled or decoded, and so not canonical.
- *
- * @param[in,out] x4  row: bytes[NTT_BYTES] -> ntt[1] in [0, Q), secret
- * @param[in]     x11 vector: ntt[1] in [0, Q), secret
- * @category arithmetic
- * clobbered registers: x2, x4 to x6, x11, x12, w0 to w2, w9 to w13, w25 to w28, ACC
- * clobbered flag groups: FG0
- */
-.routine _mlkem_entry_product
-  addi      out, row, 0
   inner_product 1, 1
   ret
 .endroutine

@@ -111,8 +111,7 @@ done:
     li        entry, _mlkem_row + j * NTT_BYTES
     jal       x1, _mlkem_sample_ntt
   .endr
-  jal       x1, _mlkem_row_product
-  ret
+  jal       x0, _mlkem_row_product
 .endroutine
 
 /**

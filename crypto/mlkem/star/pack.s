@@ -22,21 +22,7 @@
 .endroutine
 
 /**
- * ByteEncode12(f).
- *
- * @param[in]  x10 f: ntt[1] in [LANE_LOW, NTT_BOUND), secret
- * @param[out] x11 out: bytes[ENCODED_BYTES], secret
- * @category packing
- * clobbered registers: x2, x11, w0 to w27
- * clobbered flag groups: FG0
- */
-.routine mlkem_encode
-  load_polynomial f
-  jal       x0, _mlkem_encode_registers
-.endroutine
-
-/**
- * mlkem_encode, with hash_pump before it and after.
+ * ByteEncode12(f), with hash_pump before it and after.
  *
  * @param[in]  x10 f: ntt[1] in [LANE_LOW, NTT_BOUND), secret
  * @param[out] x11 out: bytes[ENCODED_BYTES], secret
@@ -48,7 +34,8 @@
  */
 .routine mlkem_pumping_encode
   hash_pump
-  jal       x1, mlkem_encode
+  load_polynomial f
+  jal       x1, _mlkem_encode_registers
   hash_pump
   ret
 .endroutine

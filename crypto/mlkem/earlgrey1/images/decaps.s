@@ -25,17 +25,17 @@
  * Compare the part before, and make part `index` (FIPS 203, Algorithm 18, lines 8 and 9).
  *
  * @param[in] x10 index: u32 in [0, K], public
- * @uses poly, chunk_words, difference
+ * @uses poly, chunk_words, message, difference
  * @category control
- * clobbered registers: x2 to x12, x18, w0 to w28, ACC
+ * clobbered registers: x2 to x13, x18, w0 to w28, ACC
  * clobbered flag groups: FG0
  */
 .routine encrypt
-  addi      x18, x10, 0
-  beq       x18, x0, compared
+  addi      index, x10, 0
+  beq       index, x0, compared
   compare_part U_BYTES
 compared:
-  jal       x0, _mlkem_encrypt_row
+  encrypt_row
 .endroutine
 
 /**

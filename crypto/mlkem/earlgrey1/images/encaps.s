@@ -12,13 +12,14 @@
  * One part of it.
  *
  * @param[in] x10 index: u32 in [0, K], public
+ * @uses poly, chunk_words, message
  * @category control
- * clobbered registers: x2 to x12, x18, w0 to w28, ACC
+ * clobbered registers: x2 to x13, x18, w0 to w28, ACC
  * clobbered flag groups: FG0
  */
 .routine encrypt
-  addi      x18, x10, 0
-  jal       x0, _mlkem_encrypt_row
+  addi      index, x10, 0
+  encrypt_row
 .endroutine
 
 .output compressed

@@ -51,20 +51,10 @@ done:
  * clobbered flag groups: FG0
  */
 .routine multiply_key
-  .alias fields, w3
-
   load_field_masks _mlkem_field_masks_12
   li        x10, encoded
-  cut_chunks x10, 12
-  li        x2, fields
-  li        x10, entry_poly
-  loopi     CHUNKS
-    load_chunk
-    .rept 2
-      next_fields fields, 12
-      bn.sid    x2, 0(x10++)
-    .endr
-  endloop
+  li        x11, entry_poly
+  decode_words x11, x10, 12, w3
   jal       x0, accumulate
 .endroutine
 
@@ -80,9 +70,7 @@ done:
   .alias column, x7
 
   unpack    factor, factor_poly, 0
-  li        x4, entry_poly
-  li        x11, factor_poly
-  jal       x1, _mlkem_entry_product
+  call_3    mlkem_pointwise, entry_poly, factor_poly, entry_poly
 
   li        x10, entry_poly
   li        x11, finished_row
