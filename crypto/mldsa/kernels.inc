@@ -4,8 +4,8 @@
  * Pointers are aligned to 32 bytes. A kernel may change x2 to x17, w0 to w30, ACC and the flags. Only
  * those that take a seed hash; the others may run while a session is open. A verdict is 0 or 1.
  *
- * params.inc and wide_product.inc have the shared types. backend.inc defines these four, all of
- * POLY_BYTES, so that a buffer can change from one to another in place:
+ * params.inc and wide_product.inc have the shared types. backend.inc gives these four their form. All
+ * have POLY_BYTES, so that a buffer can change from one to another in place:
  *
  *   poly    A polynomial. Decoders give POLY_CENTRE + coefficient, and mldsa_intt [0, Q).
  *   ntt     Its transform.

@@ -108,5 +108,12 @@
 .equ PRODUCT_BIAS, BETA + 1
 .equ PRODUCT_BYTES, PRODUCT_BITS * WORD_BYTES
 
+/* Each back end has its own form of these four, which kernels.inc describes. All are N lanes. */
+.equ POLY_WORDS, 32
+.irp kind, POLY, NTT, ACCUM, SPLIT
+  .equ \kind\()_BYTES, POLY_WORDS * WORD_BYTES
+  .equ \kind\()_LANE_BITS, 32
+.endr
+
 /* Only in ML-DSA-44 can c * t0 reach gamma2. */
 .equ CT0_CAN_FAIL, TAU << (D - 1) >= GAMMA2

@@ -6,19 +6,9 @@
  *   poly    Coefficient 8 w + l is in lane l of word w.
  *   ntt     Of each 16 values, the even ones and then the odd ones, times NTT_SCALE.
  *   accum   In the order of ntt: the fractions of the values divided by N.
- *   split   Like poly, after Decompose: w1 * 2^SPLIT_BITS + w0 + SPLIT_OFFSET.
  */
 
 .include "params.inc"
-
-.equ POLY_WORDS, 32
-.equ POLY_BYTES, POLY_WORDS * WORD_BYTES
-.equ NTT_BYTES, POLY_BYTES
-.equ ACCUM_BYTES, POLY_BYTES
-.equ SPLIT_BYTES, POLY_BYTES
-.equ POLY_LANE_BITS, 32
-.equ NTT_LANE_BITS, 32
-.equ ACCUM_LANE_BITS, 32
 
 /* Decoders leave Q + coefficient, which is positive. */
 .equ POLY_CENTRE, Q
@@ -45,8 +35,6 @@
 /* The noise that mldsa_intt accepts in an accum: seven products, each with less than 1.5 units. */
 .equ ACCUM_NOISE, 11
 
-/* For cache.inc: an entry of A at 24 bits a coefficient, and this back end's own tables and
- * buffers in the signing image. */
-.equ CACHE_ENTRY_BYTES, 3 * N
+/* For cache.inc: this back end's own tables and buffers in the signing image. */
 .equ BACKEND_DATA_BYTES, 82 * WORD_BYTES
 .equ BACKEND_SCRATCH_BYTES, POLY_BYTES

@@ -1,26 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 /* Kernels on opened values, for the commitment and the final check. */
 
-.include "lanes.inc"
-
-/* Encode the `poly` of `bits`-bit fields at x10 to x11. Both pointers change. */
-.macro encode_fields bits
-  .alias partial_index, x4
-  .alias partial, w8
-  set_pack_period PERIOD, \bits
-
-  li        partial_index, partial
-  loopi     GROUPS / PERIOD
-    .for group, 0, PERIOD
-      load_group w0, x10
-      .for word, 0, GROUP_WORDS
-        pack_field w(word), word, \bits
-      .endr
-      append_columns \bits, group, w0, partial, partial_index, x11
-      addi      x10, x10, WORD_BYTES
-    .endr
-  endloop
-.endm
+.include "round.inc"
 
 /**
  * w1Encode (FIPS 204, Algorithm 28) of one row, into the hash.
@@ -32,7 +13,7 @@
  * clobbered flag groups: FG0
  */
 .routine mldsa_masked_absorb_w1
-  encode_fields W1_BITS
+  pack_groups W1_BITS, x4
   addi      x10, x11, -W1_BYTES
   li        x11, W1_BYTES / WORD_BYTES
   jal       x0, hash_absorb
@@ -48,7 +29,7 @@
  * clobbered flag groups: FG0
  */
 .routine mldsa_masked_z_encode
-  encode_fields Z_BITS
+  pack_groups Z_BITS, x4
   ret
 .endroutine
 
@@ -110,11 +91,6 @@
   lanes     POLY_CENTRE
 .endtable
 
-/* 2 gamma2 = ODD * 2^TWOS */
-.equ TWOS, W1_VALUES == 16 ? 9 : 11
-.equ ODD, 2 * GAMMA2 >> TWOS
-.assert W1_VALUES * ((1 << 20) % ODD) < (1 << 20) / ODD, "the reciprocal is too coarse"
-
 .alias row, x10
 .alias sum, w9
 .alias high, w10
@@ -124,14 +100,6 @@
 .alias round_up, w25
 .alias factors, w26
 .alias greatest, w27
-
-/* wd = HighBits(ws - gamma2), as in mldsa_decompose_encode. */
-.macro high_bits wd, ws
-  bn.addv.8s \wd, \ws, round_up
-  bn.shv.8s \wd, \wd >> TWOS
-  bn.mulvl.8s \wd, \wd, factors, 0
-  bn.shv.8s \wd, \wd >> 20
-.endm
 
 /**
  * HighBits(v) for v = row - c * t0, and whether LowBits(v) breaks the bound on r0.
@@ -177,7 +145,7 @@
       bn.and    ct0_inside, ct0_inside, w30
     .endif
     bn.addvm.8s sum, sum, term
-    high_bits high, sum
+    divide_by_product high, sum, round_up, factors
     bn.sid    x5, 0(high_out++)
     bn.mulvl.8s w30, high, factors, 1
     bn.subv.8s sum, sum, w30          /* LowBits(v) + gamma2 */
@@ -221,7 +189,7 @@
       addi      row, row, GROUP_STRIDE
       addi      w1_row, w1_row, GROUP_STRIDE
       bn.addvm.8s sum, sum, gamma2
-      high_bits sum, sum
+      divide_by_product sum, sum, round_up, factors
       bn.xor    sum, sum, high
       bn.subv.8s sum, wzero, sum
       bn.and    sum, sum, sign_bit
@@ -239,8 +207,8 @@
 
 .table mldsa_masked_hint_constants
   lanes     GAMMA2
-  lanes     (1 << TWOS) - 1
-  .wide (1 << 20) / ODD + (2 * GAMMA2 << 32)
+  lanes     (2 << GAMMA2_TWOS) - 1
+  .wide ODD_RECIPROCAL + (2 * GAMMA2 << 32)
   lanes     2 * GAMMA2 - BETA - 1
 .endtable
 

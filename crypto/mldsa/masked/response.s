@@ -22,8 +22,7 @@
 
 /* In a table: what tells the two bounds apart. The key holds eta - s and the factor is that of -c.
  * So for sign = 1 eta comes off. For sign = -1 the field is complemented, to s - eta - 1. */
-.equ MODULUS, 0
-.equ MINUS_2G, WORD_BYTES
+.equ MODULUS, 0           /* -2 G follows it */
 .equ FLIP, 2 * WORD_BYTES
 .equ CENTRE, 3 * WORD_BYTES
 

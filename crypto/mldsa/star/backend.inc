@@ -2,30 +2,20 @@
 /* The back end for OTBN*, from Abdulrahman, "Dilithium on OpenTitan" (2023), which no chip has.
  *
  * Its lanes are signed, and its modular instructions give the residue in [-HALF_Q, HALF_Q], with no
- * Montgomery factor. The types have the orders of vec/backend.inc, so the samplers, encodings and
- * rounding of vec/ serve here too, on the macros of instructions.inc.
+ * Montgomery factor. The types have the orders of vec/, so its samplers, encodings and rounding
+ * serve here too, on the macros of instructions.inc.
  */
 
-.include "params.inc"
+.include "order.inc"
 
 .equ HALF_Q, (Q - 1) / 2
 .equ MONTGOMERY, 1
+.equ POLY_SCALE, 1
+.equ NTT_SCALE, 1
+.equ ACCUM_SCALE, 1
 
-.equ POLY_WORDS, 32
-.irp kind, POLY, NTT, ACCUM, SPLIT
-  .equ \kind\()_BYTES, POLY_WORDS * WORD_BYTES
-  .equ \kind\()_LANE_BITS, 32
-  .equ \kind\()_SCALE, 1
-.endr
-.equ POLY_ORDER, 0x21076543
-.equ NTT_ORDER, 0x76543210
-.equ ACCUM_ORDER, NTT_ORDER
-.equ SPLIT_BITS, W1_VALUES == 16 ? 19 : 18
-.equ SPLIT_OFFSET, GAMMA2
-
-.equ GROUPS, 4
-.equ GROUP_WORDS, POLY_WORDS / GROUPS
-.equ GROUP_STRIDE, GROUPS * WORD_BYTES
+/* For mldsa_init: q in every lane. The instructions need only the lowest; load_half_q reads them all. */
+.equ MOD_VALUE, Q * ((1 << 256) - 1) / ((1 << 32) - 1)
 
 /* The NTT moves a lane by eight products. From POLY_CENTRE it stays positive, as vec/ expects. */
 .equ POLY_CENTRE, 5 * Q
@@ -40,6 +30,5 @@
 .equ COLUMN_EXCESS, 0
 
 /* For cache.inc, as in vec/backend.inc. */
-.equ CACHE_ENTRY_BYTES, 3 * N
 .equ BACKEND_DATA_BYTES, 52 * WORD_BYTES
 .equ BACKEND_SCRATCH_BYTES, 2 * POLY_BYTES

@@ -1,43 +1,19 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* The vector back end: its types, their bounds, and the memory that it takes.
- *
- * A polynomial is 32 words of eight 32-bit lanes.
- *
- *   poly    Coefficient 64 g + 8 l + k is in lane l of word 4 k + g. So in the eight words of a
- *           group g each lane holds eight neighbours, and shifts within lanes pack them.
- *   ntt     Coefficient 8 w + l is in lane l of word w: the order in which A is sampled.
- *   accum   Like ntt, times 2^-32: a sum of Montgomery products. mldsa_intt removes the factor.
- *   split   Like poly, after Decompose: w1 * 2^SPLIT_BITS + w0 + SPLIT_OFFSET.
- */
+/* The vector back end: the scales and bounds of its types, and the memory that it takes. */
 
-.include "params.inc"
+.include "order.inc"
 
 /* It has the optional kernels of kernels.inc. */
 .equ FUSED_KERNELS, 1
 
-.equ POLY_WORDS, 32
-.equ POLY_BYTES, POLY_WORDS * WORD_BYTES
-.equ NTT_BYTES, POLY_BYTES
-.equ ACCUM_BYTES, POLY_BYTES
-.equ SPLIT_BYTES, POLY_BYTES
-.equ POLY_LANE_BITS, 32
-.equ NTT_LANE_BITS, 32
-.equ ACCUM_LANE_BITS, 32
-.equ SPLIT_BITS, W1_VALUES == 16 ? 19 : 18
-.equ SPLIT_OFFSET, GAMMA2
-
-/* The orders and scales above, as kernels.inc explains them. */
+/* An accum is a sum of Montgomery products, so it has a factor 2^-32, which mldsa_intt removes. */
 .equ MONTGOMERY, (1 << 32) % Q
-.equ POLY_ORDER, 0x21076543
-.equ NTT_ORDER, 0x76543210
-.equ ACCUM_ORDER, NTT_ORDER
 .equ POLY_SCALE, 1
 .equ NTT_SCALE, 1
 .equ ACCUM_SCALE, modinv(MONTGOMERY, Q)
 
-.equ GROUPS, 4
-.equ GROUP_WORDS, POLY_WORDS / GROUPS
-.equ GROUP_STRIDE, GROUPS * WORD_BYTES  /* from one word of a group to the next */
+/* For mldsa_init: q, and -1/q above it. */
+.equ MOD_VALUE, Q + (modinv(-Q, 1 << 32) << 32)
 
 /* A Montgomery product of a and b is below Q + a b / 2^32. The NTT adds up to nine of them,
  * or subtracts eight, and never reduces. So that no lane falls below 0, the decoders give it
@@ -59,8 +35,6 @@
 .equ ACCUM_BOUND, Q + L * COLUMN_EXCESS
 .assert ACCUM_BOUND <= 2 * Q, "the offsets of mldsa_intt allow for no more"
 
-/* For cache.inc: an entry of A at 24 bits a coefficient, and this back end's own tables and
- * buffers in the signing image. */
-.equ CACHE_ENTRY_BYTES, 3 * N
+/* For cache.inc: this back end's own tables and buffers in the signing image. */
 .equ BACKEND_DATA_BYTES, (PARAMETER_SET == 87 ? 104 : 106) * WORD_BYTES
 .equ BACKEND_SCRATCH_BYTES, 0

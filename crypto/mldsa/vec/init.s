@@ -4,7 +4,7 @@
 .include "backend.inc"
 
 /**
- * Set MOD to q and -1/q, for the vector instructions.
+ * Set MOD, for the vector instructions.
  *
  * @category control
  * clobbered registers: x2, MOD
@@ -18,5 +18,5 @@
 .endroutine
 
 .table mldsa_modulus
-  .wide Q + (modinv(-Q, 1 << 32) << 32)
+  .wide MOD_VALUE
 .endtable

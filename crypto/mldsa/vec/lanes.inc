@@ -115,3 +115,28 @@ string_aligned_\@:
     append_chunks \group, \spare, \partial, \partial_index, \pointer
   .endif
 .endm
+
+/* Complement the fields in w0 to w7, if asked to. w23 has their mask. */
+.macro complement_group complement
+  .for word, 0, (\complement) ? GROUP_WORDS : 0
+    bn.xor    w(word), w(word), w23
+  .endr
+.endm
+
+/* Pack the `poly` of `bits`-bit fields at x10 to x11. Changes both, x register `index`, w0 to w8 and
+ * `columns`. */
+.macro pack_groups bits, index, complement=0
+  set_pack_period PERIOD, \bits
+  li        \index, w8
+  loopi     GROUPS / PERIOD
+    .for group, 0, PERIOD
+      load_group w0, x10
+      complement_group \complement
+      .for word, 0, GROUP_WORDS
+        pack_field w(word), word, \bits
+      .endr
+      append_columns \bits, group, w0, w8, \index, x11
+      addi      x10, x10, WORD_BYTES
+    .endr
+  endloop
+.endm

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 */
-/* Division by gamma2, for round.s and commitment.s. */
+/* Division by gamma2, for round.s, commitment.s and the masked final check. */
 
 .include "lanes.inc"
 
@@ -18,6 +18,21 @@
   bn.addv.8s \wd, \wd, \u
 .endm
 
+.equ ODD_RECIPROCAL, (1 << 20) / GAMMA2_ODD
+.assert W1_VALUES * ((1 << 20) % GAMMA2_ODD) < ODD_RECIPROCAL, "the reciprocal is too coarse"
+
+/* wd = (u - 1) / (2 gamma2) rounded down, or 0 for u = 0. `round_up` has 2^(GAMMA2_TWOS + 1) - 1 in each
+ * lane, and `factors` has ODD_RECIPROCAL in lane 0.
+ *
+ * Divide by the power of two, rounding up, and then by the odd part with a reciprocal that is just
+ * too small: an exact multiple comes out one less, and nothing else does. */
+.macro divide_by_product wd, u, round_up, factors
+  bn.addv.8s \wd, \u, \round_up
+  bn.shv.8s \wd, \wd >> (GAMMA2_TWOS + 1)
+  bn.mulvl.8s \wd, \wd, \factors, 0
+  bn.shv.8s \wd, \wd >> 20
+.endm
+
 .macro load_decompose_constants first
   load_words \first, W1_VALUES == 16 ? 2 : 3, mldsa_decompose_constants
 .endm
@@ -34,12 +49,7 @@
     bn.shv.8s \high, \high >> 19
     bn.shv.8s w30, \high << 9
   .else
-    /* Divide by the power of two, rounding up, and then by the odd part with a reciprocal that is
-     * just too small: an exact multiple comes out one less, and nothing else does. */
-    bn.addv.8s \high, \split, w(\constants + 1)
-    bn.shv.8s \high, \high >> (GAMMA2_TWOS + 1)
-    bn.mulvl.8s \high, \high, w(\constants + 2), 0
-    bn.shv.8s \high, \high >> 20
+    divide_by_product \high, \split, w(\constants + 1), w(\constants + 2)
     bn.mulvl.8s w30, \high, w(\constants + 2), 1
   .endif
   bn.addv.8s \split, \split, w30      /* + w1 * (2^SPLIT_BITS - 2 gamma2) */

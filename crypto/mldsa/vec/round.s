@@ -138,8 +138,7 @@
   lanes     GAMMA2
   lanes     (2 << GAMMA2_TWOS) - 1
   .if W1_VALUES != 16
-    .assert W1_VALUES * ((1 << 20) % GAMMA2_ODD) < (1 << 20) / GAMMA2_ODD, "the reciprocal is too coarse"
-    .wide (1 << 20) / GAMMA2_ODD + ((1 << SPLIT_BITS) - 2 * GAMMA2 << 32)
+    .wide ODD_RECIPROCAL + ((1 << SPLIT_BITS) - 2 * GAMMA2 << 32)
   .endif
 .endtable
 
