@@ -2,6 +2,7 @@
 /* The uses of SHAKE256 that more than one operation has. */
 
 .include "params.inc"
+.include "calls.inc"
 .include "hash.inc"
 .include "status.inc"
 
@@ -18,9 +19,7 @@
   .alias tr, x12
 
   hash_begin SHAKE256
-  la        x10, pk
-  li        x11, PK_BYTES / WORD_BYTES
-  jal       x1, hash_absorb
+  absorb    pk, PK_BYTES
   hash_last wzero, 0
   addi      x10, tr, 0
   li        x11, DIGEST_BYTES / WORD_BYTES
@@ -45,10 +44,7 @@
   lw        taken, 0(x2)
   andi      taken, taken, MODE_MU
   beq       taken, x0, done
-  la        x10, mu
-  la        x11, representative
-  li        x12, DIGEST_BYTES / WORD_BYTES
-  jal       x1, copy_words
+  copy      mu, representative, DIGEST_BYTES
   li        taken, 1
 done:
   ret
@@ -81,9 +77,7 @@ done:
   la        x10, msg
   addi      x11, length, 0
   jal       x1, hash_absorb_last
-  la        x10, representative
-  li        x11, DIGEST_BYTES / WORD_BYTES
-  jal       x1, hash_digest
+  digest    representative, DIGEST_BYTES
 .endm
 
 /**
@@ -152,9 +146,7 @@ too_long:
  */
 .routine mldsa_hash_commitment_begin
   hash_begin SHAKE256
-  la        x10, representative
-  li        x11, DIGEST_BYTES / WORD_BYTES
-  jal       x1, hash_absorb
+  absorb    representative, DIGEST_BYTES
   ret
 .endroutine
 

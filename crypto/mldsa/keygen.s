@@ -2,6 +2,7 @@
 /* Key generation. images/keygen.s has the buffers. */
 
 .include "backend.inc"
+.include "calls.inc"
 .include "series.inc"
 .include "status.inc"
 
@@ -32,16 +33,12 @@
 
   /* (rho, rho', K) = H(xi || k || l, 128) */
   hash_begin SHAKE256
-  la        x10, seed
-  li        x11, 1
-  jal       x1, hash_absorb
+  absorb    seed, SEED_BYTES
   bn.addi   w0, wzero, K
   bn.addi   w1, wzero, L
   bn.or     w0, w0, w1 << 8
   hash_last w0, 2
-  la        x10, seeds
-  li        x11, 4
-  jal       x1, hash_digest
+  digest    seeds, 2 * SEED_BYTES + DIGEST_BYTES
 
   li        x2, w0
   bn.lid    x2, seeds(x0)
@@ -105,10 +102,7 @@ encode:
   jal       x1, mldsa_secrets_decode
   bne       invalid, x0, bad_key
   .if S_BITS == 4
-    la        x10, sk + SK_S1
-    la        x11, s_nibbles
-    li        x12, (L + K) * NIBBLES_BYTES / WORD_BYTES
-    jal       x1, copy_words
+    copy      sk + SK_S1, s_nibbles, (L + K) * NIBBLES_BYTES
   .endif
   jal       x0, _mldsa_keygen_complete
 bad_key:

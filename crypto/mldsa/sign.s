@@ -2,6 +2,7 @@
 /* Signing. images/sign.s has the buffers. */
 
 .include "cache.inc"
+.include "calls.inc"
 .include "status.inc"
 .include "wide_product.inc"
 
@@ -68,17 +69,13 @@ have_mu:
 
   /* rho'' = H(K || rnd || mu, 64) */
   hash_begin SHAKE256
-  la        x10, sk + SK_KEY
-  li        x11, 1
-  jal       x1, hash_absorb
+  absorb    sk + SK_KEY, SEED_BYTES
   la        x10, rnd
   jal       x1, hash_absorb
   la        x10, representative
   li        x11, DIGEST_BYTES
   jal       x1, hash_absorb_last
-  la        x10, mask_seed
-  li        x11, DIGEST_BYTES / WORD_BYTES
-  jal       x1, hash_digest
+  digest    mask_seed, DIGEST_BYTES
 
   li        kappa, 0
   li        cached, 0
@@ -214,9 +211,7 @@ have_w:
   addi      x11, pump_words, 0
   jal       x1, hash_absorb
   hash_last wzero, 0
-  la        x10, sig
-  li        x11, CTILDE_WORDS
-  jal       x1, hash_digest
+  digest    sig, CTILDE_WORDS * WORD_BYTES
   ret
 .endroutine
 

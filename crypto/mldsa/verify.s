@@ -6,6 +6,7 @@
  */
 
 .include "backend.inc"
+.include "calls.inc"
 .include "series.inc"
 .include "status.inc"
 
@@ -143,9 +144,7 @@ prepare_c:
   bne       external_mu, x0, have_mu
   jal       x1, hash_drain
   hash_last wzero, 0
-  la        x10, v_poly
-  li        x11, DIGEST_BYTES / WORD_BYTES
-  jal       x1, hash_digest
+  digest    v_poly, DIGEST_BYTES
   la        x12, v_poly
   jal       x1, mldsa_hash_checked_message
 have_mu:
