@@ -2,9 +2,7 @@
 /* The uses of SHAKE256 that more than one operation has. */
 
 .include "params.inc"
-.include "calls.inc"
-.include "hash.inc"
-.include "status.inc"
+.include "message.inc"
 
 /**
  * tr = H(pk, 64) (FIPS 204, Algorithms 6 and 8).
@@ -50,36 +48,6 @@ done:
   ret
 .endroutine
 
-.alias length, x3
-
-.macro load_length
-  la        x2, msg_len
-  lw        length, 0(x2)
-.endm
-
-/* Load it, and go to `label` if it is too large as an unsigned number: if it or MSG_MAX_BYTES minus it
- * has the top bit set. */
-.macro branch_if_too_long label
-  load_length
-  li        x2, MSG_MAX_BYTES
-  sub       x2, x2, length
-  or        x2, x2, length
-  srli      x2, x2, 31
-  bne       x2, x0, \label
-.endm
-
-/* `representative` = H(tr || `length` bytes of `msg`, 64), with tr at x12. */
-.macro hash_message
-  hash_begin SHAKE256
-  addi      x10, x12, 0
-  li        x11, DIGEST_BYTES / WORD_BYTES
-  jal       x1, hash_absorb
-  la        x10, msg
-  addi      x11, length, 0
-  jal       x1, hash_absorb_last
-  digest    representative, DIGEST_BYTES
-.endm
-
 /**
  * The message representative mu = H(tr || M', 64) (FIPS 204, Algorithms 7 and 8).
  *
@@ -101,38 +69,6 @@ done:
 too_long:
   li        x10, STATUS_BAD_MSG_LEN
   jal       x1, image_fail
-  ret
-.endroutine
-
-/**
- * The check of mldsa_hash_message alone: set `failure` if `msg_len` is too large.
- *
- * @param[in]  msg_len: bytes[4], public
- * @category control
- * clobbered registers: x2, x3, x10
- * clobbered flag groups: none
- */
-.routine mldsa_check_message_length
-  branch_if_too_long too_long
-  ret
-too_long:
-  li        x10, STATUS_BAD_MSG_LEN
-  jal       x0, image_fail
-.endroutine
-
-/**
- * The rest of mldsa_hash_message, after that check.
- *
- * @param[in]  x12 tr: bytes[DIGEST_BYTES], secret
- * @param[in]  msg_len: bytes[4], public
- * @uses msg, representative
- * @category hashing
- * clobbered registers: x2, x3, x10, x11, w0
- * clobbered flag groups: none
- */
-.routine mldsa_hash_checked_message
-  load_length
-  hash_message
   ret
 .endroutine
 

@@ -2,7 +2,7 @@
 /* What every back end of ML-DSA provides. `otbn-pqc check --checker interface` holds it to this.
  *
  * Pointers are aligned to 32 bytes. A kernel may change x2 to x17, w0 to w30, ACC and the flags. Only
- * those that take a seed hash; the others may run while a session is open. A verdict is 0 or 1.
+ * those for A and y hash; the others may run while a session is open. A verdict is 0 or 1.
  *
  * params.inc and wide_product.inc have the shared types. backend.inc gives these four their form. All
  * have POLY_BYTES, so that a buffer can change from one to another in place:
@@ -71,11 +71,9 @@
  */
 
 /**
- * One polynomial of ExpandMask, both encoded and ready for the NTT.
+ * One polynomial of ExpandMask, both encoded and ready for the NTT, after mldsa_hash_seed_and_counter.
  *
  * @kernel mldsa_expand_mask in sample.s
- * @param[in]  x10 seed: bytes[DIGEST_BYTES], secret
- * @param[in]  x11 counter: u32, public
  * @param[out] x12 y_encoded: bytes[Z_BYTES], secret
  * @param[out] x13 y: poly[1], secret
  */

@@ -57,7 +57,7 @@
   start_secret
 next_secret:
   addi      x12, s, 0
-  jal       x1, _mldsa_secret_read
+  jal       x1, mldsa_secret_sample
   addi      index, index, 1
   beq       index, end, encode
   start_secret

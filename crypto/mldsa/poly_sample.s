@@ -10,12 +10,13 @@
 
 .alias out, x10
 
-/* Keep `out`, and move the other arguments down for the sampler beneath. */
+/* Keep `out`, and begin the hash of the seed and the counter that follow it. */
 .macro begin_sampling
   jal       x1, hash_init
   addi      result, out, 0
   addi      x10, x11, 0
   addi      x11, x12, 0
+  jal       x1, mldsa_hash_seed_and_counter
 .endm
 
 /* Return the nibbles in mldsa_packed as coefficients. */

@@ -61,8 +61,16 @@
   jal       x1, _mldsa_secret_append
 .endm
 
-/* Read the session's output until the polynomial at `position` is complete. */
-.macro read_secret
+/**
+ * RejBoundedPoly (FIPS 204, Algorithm 31), from the hash that mldsa_hash_seed_and_counter has begun.
+ *
+ * @param[out] x12 out: nibbles[1], secret
+ * @uses mldsa_transfer_word
+ * @category sampling
+ * clobbered registers: x2 to x5, x12 to x15, w0 to w18, ACC
+ * clobbered flag groups: FG0
+ */
+.routine mldsa_secret_sample
   .alias words_left, x15
 
   load_words ones, ETA == 2 ? 11 : 9, mldsa_secret_sample_constants
@@ -88,38 +96,6 @@ next_word:
   bne       missing, x0, next_block
 done:
   hash_end
-.endm
-
-/**
- * RejBoundedPoly (FIPS 204, Algorithm 31) of seed || counter.
- *
- * @param[in]  x10 seed: bytes[DIGEST_BYTES], secret
- * @param[in]  x11 counter: u32 in [0, 1 << 16), public
- * @param[out] x12 out: nibbles[1], secret
- * @uses mldsa_transfer_word
- * @category sampling
- * clobbered registers: x2 to x5, x12 to x15, w0 to w18, ACC
- * clobbered flag groups: FG0
- */
-.routine mldsa_secret_sample
-  .ifndef HASH_IS_FED
-    jal       x1, mldsa_hash_seed_and_counter
-  .endif
-  read_secret
-  ret
-.endroutine
-
-/**
- * The same, for a caller that has run mldsa_hash_seed_and_counter itself, ahead of other work.
- *
- * @param[out] x12 out: nibbles[1], secret
- * @uses mldsa_transfer_word
- * @category sampling
- * clobbered registers: x2 to x5, x12 to x15, w0 to w18, ACC
- * clobbered flag groups: FG0
- */
-.routine _mldsa_secret_read
-  read_secret
   ret
 .endroutine
 

@@ -165,6 +165,7 @@ by_columns:
     .else
       la        x10, mask_seed
       add       x11, kappa, index
+      jal       x1, mldsa_hash_seed_and_counter
       addi      x12, z_row, 0
       la        x13, v_poly
       jal       x1, mldsa_expand_mask

@@ -6,9 +6,8 @@
  */
 
 .include "backend.inc"
-.include "calls.inc"
+.include "message.inc"
 .include "series.inc"
-.include "status.inc"
 
 .alias w1_row, x19
 .alias row, x20
@@ -74,8 +73,7 @@
   jal       x1, mldsa_take_external_mu
   addi      external_mu, x10, 0
   bne       external_mu, x0, message_fits
-  jal       x1, mldsa_check_message_length
-  bne       failure, x0, done
+  branch_if_too_long bad_length         /* mu comes later, but this fault is reported first */
 message_fits:
 
   /* sigDecode */
@@ -146,7 +144,8 @@ prepare_c:
   hash_last wzero, 0
   digest    v_poly, DIGEST_BYTES
   la        x12, v_poly
-  jal       x1, mldsa_hash_checked_message
+  load_length
+  hash_message
 have_mu:
 
   jal       x1, mldsa_hash_commitment_begin
@@ -170,9 +169,11 @@ have_mu:
     bn.sid    x2, challenge + word * WORD_BYTES(x0)
   .endr
   hash_end
-  jal       x1, mldsa_compare_challenge
-  ret
+  jal       x0, mldsa_compare_challenge
 
+bad_length:
+  li        x10, STATUS_BAD_MSG_LEN
+  jal       x0, fail
 bad_hint:
   li        x10, STATUS_SIG_BAD_HINT
   jal       x0, fail
@@ -180,7 +181,6 @@ bad_norm:
   li        x10, STATUS_SIG_BAD_NORM
 fail:
   jal       x1, image_fail
-done:
   ret
 .endroutine
 

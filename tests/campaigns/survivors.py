@@ -128,7 +128,7 @@ EXPLANATIONS = [
         "The caller has just passed the same number of words to hash_digest.",
         "addi x11, x0, 2",
         "delete",
-        "mldsa_hash_checked_message",
+        "mldsa_verify",
     ),
     Explanation(
         "0 - x sets the flag L only if x is odd, and then it sets the carry too.",

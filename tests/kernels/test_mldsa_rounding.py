@@ -79,12 +79,13 @@ def test_z_decode_bound(kernel):
         assert kernel.x[10] == (abs(z).max() >= c.GAMMA1 - c.BETA)
 
 
-@pytest.mark.kernel("mldsa", "mldsa_expand_mask")
+@pytest.mark.kernel("mldsa", "mldsa_expand_mask", link=["mldsa_hash_seed_and_counter"])
 def test_expand_mask(kernel):
     c, kinds = kernel.c, Layout(kernel)
     for counter in (0, 255, 256, 0xFFFF):
         seed, encoded, y = kernel.rng.randbytes(64), kernel.alloc(c.Z_BYTES), kinds.decoded.alloc()
-        kernel.call("mldsa_expand_mask", kernel.put(seed), counter, encoded, y)
+        kernel.call("mldsa_hash_seed_and_counter", kernel.put(seed), counter)
+        kernel.call("mldsa_expand_mask", 0, 0, encoded, y)
         assert encoded.read() == fips.shake256(seed, counter, c.Z_BYTES)
         assert fips.encode((c.GAMMA1 - kinds.decoded.read(y)) % Q, c.Z_BITS) == encoded.read()
 

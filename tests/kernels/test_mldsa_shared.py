@@ -19,22 +19,26 @@ def inject(kernel, stream):
     kernel.machine.inject_hash_output(stream, function="SHAKE256")
 
 
+SECRET_SAMPLE = ("mldsa", "mldsa_secret_sample", "mldsa_hash_seed_and_counter")
+
+
 def check_secret_sample(kernel, seed, counter, stream):
     kernel.free()
     out, guard = kernel.alloc(kernel.c.NIBBLES_BYTES), kernel.put(bytes(32))
-    kernel.call("mldsa_secret_sample", kernel.put(seed), counter, out)
+    kernel.call("mldsa_hash_seed_and_counter", kernel.put(seed), counter)
+    kernel.call("mldsa_secret_sample", 0, 0, out)
     assert out.read() == nibbles(kernel.c, fips.rej_bounded_poly(stream, kernel.c.ETA))
     assert guard.read() == bytes(32)
 
 
-@pytest.mark.kernel("mldsa", "mldsa_secret_sample", "mldsa_hash_seed_and_counter")
+@pytest.mark.kernel(*SECRET_SAMPLE)
 def test_secret_sample(kernel):
     for counter in range(kernel.c.L + kernel.c.K):
         seed = kernel.rng.randbytes(64)
         check_secret_sample(kernel, seed, counter, fips.shake256(seed, counter))
 
 
-@pytest.mark.kernel("mldsa", "mldsa_secret_sample", sets=[44, 65], backends=["kmac"])
+@pytest.mark.kernel(*SECRET_SAMPLE, sets=[44, 65], backends=["kmac"])
 def test_secret_sample_with_chosen_rejections(kernel):
     rng, accepted = kernel.rng, 15 if kernel.c.ETA == 2 else 9
     patterns = [[i < count for i in range(count + N)] for count in (0, 1, 15, 16, 17, 4 * BLOCK)]

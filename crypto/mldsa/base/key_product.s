@@ -5,8 +5,8 @@
  * transposition.
  */
 
+.include "decode.inc"
 .include "fraction.inc"
-.include "lanes.inc"
 .include "wide_product.inc"
 
 .alias centre, w28
@@ -116,7 +116,7 @@
 
   addi      out, x11, 0
   li        x11, _mldsa_chunks
-  jal       x1, _mldsa_decode_challenge
+  decode    4, 2 * ETA                /* c + ETA */
   li        x10, _mldsa_chunks
   addi      x11, out, 0
   jal       x1, _mldsa_to_classes
@@ -189,7 +189,7 @@
   addi      c, x11, 0
   addi      out, x12, 0
   addi      x11, out, 0
-  jal       x1, _mldsa_decode_t0
+  decode    T0_BITS, 1 << D           /* t0 + 2^(D - 1) */
   addi      x10, out, 0
   li        x11, _mldsa_chunks
   jal       x1, _mldsa_to_classes
@@ -251,31 +251,52 @@
   jal       x0, _mldsa_from_classes
 .endroutine
 
-/* _mldsa_chunks = c * (HALF - t1) + WIDE_BIAS, from t1 at x11. */
-.macro multiply_t1 c, spare
+/**
+ * _mldsa_chunks = c * (HALF - t1) + WIDE_BIAS, from one polynomial of the public key.
+ *
+ * @param[in]  x11 encoded: bytes[T1_BYTES], public
+ * @param[in]  x12 c: bytes[WIDE_FACTOR_BYTES], public
+ * @param[out] x13 spare: bytes[WIDE_WORK_BYTES], public
+ * @uses _mldsa_chunks
+ * @category packing
+ * clobbered registers: x2, x10 to x12, w0 to w28, ACC
+ * clobbered flag groups: FG0
+ */
+.routine _mldsa_multiply_t1
+  .alias c, x12
+  .alias spare, x13
+
   addi      x10, x11, 0
   li        x11, _mldsa_chunks
-  jal       x1, _mldsa_decode_t1
+  decode    T1_BITS, 1023
   li        x10, _mldsa_chunks
-  addi      x11, \spare, 0
+  addi      x11, spare, 0
   jal       x1, _mldsa_to_classes
   splat_digits centre, HALF - 1
-  addi      x10, \spare, 0
-  addi      x11, \c, 0
-  addi      x12, \spare, 0
+  addi      x10, spare, 0
+  addi      x11, c, 0
+  addi      x12, spare, 0
   jal       x1, mldsa_wide_product
-  addi      x10, \spare, 0
   li        x11, _mldsa_chunks
-  jal       x1, _mldsa_from_classes
-.endm
+  jal       x0, _mldsa_from_classes
+.endroutine
 
-/* Take c * t1 * 2^d from the poly at `row`, after multiply_t1.
+/**
+ * Take c * t1 * 2^d from a row, after _mldsa_multiply_t1.
  *
  * The two products add up to 2^16 - c * t1. Let x be 64 less: as 64 * 1023 * 2^d = -64 modulo Q,
  * the row needs x * 2^d + 64. For x = 2^10 high + low, x * 2^d = (low + high) * 2^d - high
  * modulo Q, which is below 9 Q / 8.
+ *
+ * @param[in,out] x3 row: poly[1] in [0, Q), public
+ * @param[in]     mldsa_ct1_rest: poly[1] in [0, 1 << 16), public
+ * @uses _mldsa_chunks
+ * @category packing
+ * clobbered registers: x2, x3, x10, x11, w0 to w4, w26
+ * clobbered flag groups: FG0
  */
-.macro subtract_products row
+.routine _mldsa_subtract_products
+  .alias row, x3
   .alias product, x10
   .alias rest, x11
   .alias part, w1
@@ -300,14 +321,15 @@
     bn.add    value, value, part
     bn.rshi   value, value, wzero >> (256 - D)
     bn.sub    value, value, part
-    bn.lid    x2, 0(\row)
+    bn.lid    x2, 0(row)
     bn.add    value, value, part
     bn.add    value, value, sixty_four
     reduce_once value, modulus
     reduce_once value, modulus
-    bn.sid    x0, 0(\row++)
+    bn.sid    x0, 0(row++)
   endloop
-.endm
+  ret
+.endroutine
 
 /**
  * NTT^-1(w) - c * t1 * 2^d (FIPS 204, Algorithm 8, line 9), in place, for one row.
@@ -323,46 +345,10 @@
  * clobbered flag groups: FG0
  */
 .routine mldsa_subtract_ct1
-  .alias row, x3
-  .alias c, x12
-  .alias spare, x13
-
   jal       x1, mldsa_intt
-  addi      row, x10, 0
-  multiply_t1 c, spare
-  subtract_products row
-  ret
-.endroutine
-
-/**
- * The product of mldsa_subtract_ct1 alone, where there is no room for t1 and the row together.
- *
- * @param[in]  x11 encoded: bytes[T1_BYTES], public
- * @param[in]  x12 c: bytes[WIDE_FACTOR_BYTES], public
- * @param[out] x13 spare: bytes[WIDE_WORK_BYTES], public
- * @uses _mldsa_chunks
- * @category packing
- * clobbered registers: x2, x10 to x12, w0 to w28, ACC
- * clobbered flag groups: FG0
- */
-.routine _mldsa_multiply_t1
-  multiply_t1 x12, x13
-  ret
-.endroutine
-
-/**
- * Its subtraction alone.
- *
- * @param[in,out] x12 row: poly[1] in [0, Q) -> poly[1] in [0, Q), public
- * @param[in]     mldsa_ct1_rest: poly[1] in [0, 1 << 16), public
- * @uses _mldsa_chunks
- * @category packing
- * clobbered registers: x2, x10 to x12, w0 to w4, w26
- * clobbered flag groups: FG0
- */
-.routine _mldsa_subtract_products
-  subtract_products x12
-  ret
+  addi      x3, x10, 0
+  jal       x1, _mldsa_multiply_t1
+  jal       x0, _mldsa_subtract_products
 .endroutine
 
 /* Verification has no room left in the scratchpad. */

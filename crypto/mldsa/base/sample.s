@@ -166,12 +166,10 @@ have_group:
 .endroutine
 
 /**
- * One polynomial of ExpandMask (FIPS 204, Algorithm 34).
+ * One polynomial of ExpandMask (FIPS 204, Algorithm 34), once its hash has begun.
  *
  * Each period of fields is decoded as soon as it is there, while KMAC computes the next block.
  *
- * @param[in]  x10 seed: bytes[DIGEST_BYTES], secret
- * @param[in]  x11 counter: u32 in [0, 1 << 16), public
  * @param[out] x12 y_encoded: bytes[Z_BYTES], secret
  * @param[out] x13 y: poly[1] in [0, POLY_BOUND), secret
  * @category sampling
@@ -186,7 +184,6 @@ have_group:
   .alias partial, w3
   .alias partial_index, x3
 
-  jal       x1, mldsa_hash_seed_and_counter
   addi      encoded, y_encoded, 0
   addi      out, y, 0
   li        partial_index, partial

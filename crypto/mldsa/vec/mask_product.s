@@ -32,7 +32,7 @@
   addi      end, x11, L
   jal       x1, mldsa_hash_seed_and_counter
 next:
-  jal       x1, _mldsa_mask_read
+  jal       x1, mldsa_expand_mask
   addi      counter, counter, 1
   beq       counter, end, transform
   addi      x10, seed, 0

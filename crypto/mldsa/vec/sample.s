@@ -52,23 +52,8 @@ done:
 .endtable
 
 /**
- * One polynomial of ExpandMask (FIPS 204, Algorithm 34).
- *
- * @param[in]  x10 seed: bytes[DIGEST_BYTES], secret
- * @param[in]  x11 counter: u32 in [0, 1 << 16), public
- * @param[out] x12 y_encoded: bytes[Z_BYTES], secret
- * @param[out] x13 y: poly[1] in [POLY_LOW, POLY_BOUND), secret
- * @category sampling
- * clobbered registers: x2 to x4, x10 to x12, w0 to w8, w16 to w20, w22, w23
- * clobbered flag groups: FG0
- */
-.routine mldsa_expand_mask
-  jal       x1, mldsa_hash_seed_and_counter
-  jal       x0, _mldsa_mask_read
-.endroutine
-
-/**
- * The rest of it, once its hash has begun. `y_encoded` ends just past its data.
+ * One polynomial of ExpandMask (FIPS 204, Algorithm 34), once its hash has begun. `y_encoded` ends
+ * just past its data.
  *
  * The hash's output is the encoding of y. Each group is decoded as soon as it is there, while
  * KMAC computes the next block.
@@ -79,7 +64,7 @@ done:
  * clobbered registers: x2 to x4, x10 to x12, w0 to w8, w16 to w20, w22, w23
  * clobbered flag groups: FG0
  */
-.routine _mldsa_mask_read
+.routine mldsa_expand_mask
   .alias encoded, x10
   .alias out, x11
   .alias squeezed, x12

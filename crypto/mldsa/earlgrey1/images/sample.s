@@ -22,7 +22,8 @@
  */
 .routine sample
   jal       x1, hash_feed
-  call_3    mldsa_secret_sample, hash_output, 0, s_nibbles
+  li        x12, s_nibbles
+  jal       x1, mldsa_secret_sample
   call_2    mldsa_secret_encode, s_nibbles, encoded
   ret
 .endroutine

@@ -54,7 +54,8 @@
  * clobbered flag groups: FG0
  */
 .routine use_hints
-  call_3    _mldsa_subtract_products, 0, 0, poly
+  li        x3, poly
+  jal       x1, _mldsa_subtract_products
   call_3    mldsa_use_hint_encode, poly, h_row, poly
   ret
 .endroutine

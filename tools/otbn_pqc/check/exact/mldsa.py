@@ -97,13 +97,16 @@ def _power2round_encode(t: Trial) -> None:
 # Signing
 
 
-@CLAIMS.about("mldsa_expand_mask", when=lambda on, pset: on.hash == "kmac")
+@CLAIMS.about(
+    "mldsa_expand_mask", "mldsa_hash_seed_and_counter", when=lambda on, pset: on.hash == "kmac"
+)
 def _expand_mask(t: Trial) -> None:
     """Algorithm 34, line 5, for any output of the hash."""
     c, fields = t.c, variables(0, 2 * t.c.GAMMA1 - 1)
     string = [field for x in fields for field in words.holding(x, c.Z_BITS)]
     t.machine.peripheral = Kmac(t, lambda message: string).execute
-    t.call(t.name, t.space(), 0, encoded := t.space(), y := t.space(), **IDLE)
+    t.call("mldsa_hash_seed_and_counter", t.space(), 0, **IDLE)
+    t.call(t.name, x12=(encoded := t.space()), x13=(y := t.space()), x29=t.known(29), **IDLE)
     t.expect("y_encoded", t.read(encoded, c.Z_BITS), fields)
     t.expect("y", t.read_kind("POLY", y), (c.POLY_CENTRE + c.GAMMA1 - x for x in fields))
 
