@@ -11,6 +11,10 @@
 .equ CHUNK_STEPS, SECRET_BITS == 4 ? 6 : 5
 .equ CHUNK_FIELDS, 1 << CHUNK_STEPS
 
+.alias fields, w0
+.alias overflow, w2     /* of the range check */
+.alias excess, w3
+
 /**
  * BitPack(s, eta, eta) (FIPS 204, Algorithm 17).
  *
@@ -23,7 +27,6 @@
 .routine mldsa_secret_encode
   .alias s, x10
   .alias out, x11
-  .alias fields, w0
   .alias partial, w1
   .alias masks, w2
 
@@ -64,8 +67,6 @@
  */
 .routine mldsa_secrets_decode
   .alias invalid, x10
-  .alias overflow, w2
-  .alias excess, w3
 
   li        x2, excess
   bn.lid    x2, mldsa_secret_range_constants(x0)
@@ -88,9 +89,6 @@
   repeated  1 << S_BITS, SECRET_BITS
 .endtable
 
-.alias fields, w0
-.alias overflow, w2
-.alias excess, w3
 .alias chunk_mask, w9
 .alias masks, w10
 

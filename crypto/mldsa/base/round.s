@@ -2,7 +2,6 @@
 /* Rounding and hints (FIPS 204, Section 7.4). */
 
 .include "lanes.inc"
-.include "table.inc"
 
 .alias row, x10
 .alias chunk_pointer, x4

@@ -15,10 +15,8 @@
  * and 2 n + 1. Three layers are the seven nodes from some n down, numbered 1 to 7 as if n were 1.
  */
 
-.include "lanes.inc"
+.include "butterfly.inc"
 
-.alias a, x10
-.alias twiddle_row, x3
 .alias between, x4
 .alias roots, w16         /* lane n: zetas[n], or its inverse */
 .alias term, w17
@@ -31,18 +29,9 @@
     .if (low & DISTANCE) == 0
       .set NODE, \count + low / (2 * DISTANCE)
       .set TWIDDLE, \twiddles + (\by_lane ? 0 : NODE ^ 4)
-      \butterfly \first + low, \first + low + DISTANCE, w(TWIDDLE), \by_lane ? NODE : -1
+      \butterfly \first + low, \first + low + DISTANCE, TWIDDLE, \by_lane ? NODE : -1
     .endif
   .endr
-.endm
-
-/* wd = ws times a twiddle: a whole register, or one lane of it. */
-.macro times wd, ws, twiddle, lane=-1
-  .if (\lane) < 0
-    bn.mulvm.8s \wd, \ws, \twiddle
-  .else
-    bn.mulvm.l.8s \wd, \ws, \twiddle, \lane
-  .endif
 .endm
 
 /* From the factors of node 4 in `first`, those of the other six. A product is quicker than a load:
@@ -53,12 +42,7 @@
   .endr
   times     w(\first + (2 ^ 4)), \first, \first
   times     w(\first + (3 ^ 4)), w(\first + (2 ^ 4)), roots, 1
-  times     w(\first + (1 ^ 4)), w(\first + (2 ^ 4)), w(\first + (2 ^ 4))
-.endm
-
-/* In a table: factor * zetas[index]^sign. */
-.macro zeta index, sign, factor=1
-  .word (\factor) * modpow(ZETA, (\sign) * bitrev(\index, 8) % (2 * N), Q) % Q
+  times     w(\first + (1 ^ 4)), w(\first + (2 ^ 4)), \first + (2 ^ 4)
 .endm
 
 /* A word for b5, b4 and b3 of a group, with node i in lane i. */

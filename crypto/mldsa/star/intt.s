@@ -7,7 +7,7 @@
 .equ SCALED, 4
 
 /* (u, v) = (u + v, (u - v) z) */
-.macro butterfly u, v, twiddle, lane
+.macro inverse_butterfly u, v, twiddle, lane
   bn.subv.8s term, w(\u), w(\v)
   bn.addv.8s w(\u), w(\u), w(\v)
   times     w(\v), term, \twiddle, \lane
@@ -40,12 +40,12 @@
     bn.lid    x0, 0(twiddle_row++)
     derive_twiddles w0
     .irp count, 4, 2, 1
-      layer     butterfly, w8, \count, w0, 0
+      layer     inverse_butterfly, w8, \count, w0, 0
     .endr
     transpose w0, w8
     bn.lid    x2, 0(twiddle_row++)    /* x2 holds the number of w8 */
     .irp count, 4, 2, 1
-      layer     butterfly, w0, \count, w8, 1
+      layer     inverse_butterfly, w0, \count, w8, 1
     .endr
     transpose w8, w0
     .for word, 0, GROUP_WORDS - 1
@@ -62,10 +62,10 @@
     .irp index, x0, x2, x3, x5
       bn.lid    \index, -GROUP_STRIDE(between++)
     .endr
-    butterfly w0, w1, roots, SCALED + 2
-    butterfly w2, w3, roots, SCALED + 3
-    butterfly w0, w2, roots, SCALED + 1
-    butterfly w1, w3, roots, 1
+    inverse_butterfly w0, w1, roots, SCALED + 2
+    inverse_butterfly w2, w3, roots, SCALED + 3
+    inverse_butterfly w0, w2, roots, SCALED + 1
+    inverse_butterfly w1, w3, roots, 1
     times     w0, w0, roots, SCALED
     .for word, 0, 4
       make_positive w(word), half

@@ -3,13 +3,6 @@
 
 .include "butterflies.inc"
 
-/* (u, v) = (u + z v, u - z v) */
-.macro butterfly u, v, twiddle, lane
-  times     term, w(\v), \twiddle, \lane
-  bn.subv.8s w(\v), w(\u), term
-  bn.addv.8s w(\u), w(\u), term
-.endm
-
 /**
  * NTT (FIPS 204, Algorithm 41), in place. No sum is reduced.
  *

@@ -3,7 +3,6 @@
 
 .include "cache.inc"
 .include "multiply.inc"
-.include "table.inc"
 
 .ifdef WHOLE_PRODUCT
 

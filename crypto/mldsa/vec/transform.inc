@@ -19,10 +19,8 @@
  * negative, so where a difference could be, 8 Q is added first.
  */
 
-.include "lanes.inc"
+.include "butterfly.inc"
 
-.alias a, x10
-.alias twiddle_row, x3
 .alias twiddles, w16      /* to w22 */
 .alias term, w23
 
@@ -30,15 +28,6 @@
 .equ SQUARE, 0
 .equ COSINE, 1
 .equ SINE, 2
-
-/* wd = ws times a twiddle: a whole register, or one lane of it. */
-.macro times wd, ws, twiddle, lane
-  .if \lane < 0
-    bn.mulvm.8s \wd, \ws, w(\twiddle)
-  .else
-    bn.mulvml.8s \wd, \ws, w(\twiddle), \lane
-  .endif
-.endm
 
 /* wd = 8 Q in each lane, from any ws whose lanes are in (0, Q). It saves a word of DMEM. */
 .macro make_offset wd, ws
@@ -51,13 +40,6 @@
 .macro sum_and_difference to, u, v
   bn.addv.8s w(\to), w(\u), w(\v)
   bn.subv.8s w(\to + 1), w(\u), w(\v)
-.endm
-
-/* (u, v) = (u + z v, u - z v), with no reduction. */
-.macro butterfly u, v, twiddle, lane=-1, product=times
-  \product  term, w(\v), \twiddle, \lane
-  bn.subv.8s w(\v), w(\u), term
-  bn.addv.8s w(\u), w(\u), term
 .endm
 
 /* The values of x0 + x1 X + x2 X^2 + x3 X^3 at r, -r, r^3 and -r^3, for r^4 = -1, in place:
@@ -87,11 +69,6 @@
   .irp root, ROOT * ROOT, (ROOT + CUBE) * modinv(2, Q), (ROOT - CUBE) * modinv(2, Q)
     .word (((\root) * (\factor) - (\least)) % Q + (\least)) % (1 << 32)
   .endr
-.endm
-
-/* factor * zetas[index]^power (FIPS 204, Appendix B), in Montgomery form. */
-.macro zeta index, power, factor=1
-  .word (\factor) * modpow(ZETA, (\power) * bitrev(\index, 8) % (2 * N), Q) * MONTGOMERY % Q
 .endm
 
 /* A layer's zetas start at 2^layer, and go by the index bits above its own. These are for b5, b4 and
