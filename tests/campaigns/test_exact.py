@@ -8,11 +8,17 @@ import pytest
 
 from otbn_pqc import catalog
 from otbn_pqc.check import exact
+from otbn_pqc.check.cases import Effort
+from otbn_pqc.check.checkers import Job
+from otbn_pqc.check.exact.trial import Claims
 from tests.campaigns.size import FULL
 from tests.tools.checked_programs import edited
 
 WRONG, CARRY = "can be wrong", "can carry into the next"
 NOT_PRODUCT, NOT_SUM = "not shown to be the product", "of row"
+REJECTION, VERDICT = "a rejection can change more", "the verdict"
+COLUMN = "mldsa_matrix_column"
+DROP, REPLACE = "_mldsa_matrix_drop_rejected", "_mldsa_replace_rejected"
 
 
 def find_claim(backend, pset, name):
@@ -23,9 +29,9 @@ def find_claim(backend, pset, name):
     return on, pset, claim
 
 
-def objection(*case):
+def objection(*case, is_long=False):
     on, pset, claim = find_claim(*case)
-    finding, _ = exact.prove(exact.link(on, pset, claim), claim, pset.scheme)
+    finding, _ = exact.prove(exact.link(on, pset, claim), claim, pset.scheme, is_long)
     return finding and finding.message
 
 
@@ -69,7 +75,7 @@ MISTAKES = {
         ("mldsa_poly_power2round", "poly_round.s", "(1 << D - 1) - 1", "1 << D - 1", WRONG),
         ("mldsa_poly_make_hint", "poly_round.s", "bn.add    w0, w0, high_mask", "nop", WRONG),
         ("mldsa_poly_use_hint", "poly_pack.s", "encode    1, SIMPLE", "encode    1, 1", WRONG),
-        ("mldsa_poly_check_norm", "poly_round.s", "upper, Q", "upper, Q - 1", "the verdict"),
+        ("mldsa_poly_check_norm", "poly_round.s", "upper, Q", "upper, Q - 1", VERDICT),
         ("mldsa_poly_z_encode", "poly_pack.s", "Z_BITS, GAMMA1", "Z_BITS, GAMMA1 - 1", WRONG),
         ("mldsa_hint_encode", "hint.s", "omega, OMEGA\n", "omega, OMEGA - 1\n", WRONG),
         ("mldsa_hint_encode", "hint.s", "loopi     HINT_WORDS", "loopi     2", WRONG),
@@ -86,8 +92,14 @@ MISTAKES = {
         ("mldsa_wide_product", "wide_product.s", "w30 << 160", "w30 << 120", "can overflow"),
         ("mldsa_multiply_t0", "vec/key_product.s", "<< 3", "<< 2", "of out"),
         ("mldsa_multiply_t0", "vec/key_product.s", "  0, 16", " 513, 16", "size 513"),
-        ("mldsa_matrix_column", "vec/multiply.inc", "bn.addvm.8s", "bn.addv.8s", "its bounds"),
-        ("mldsa_matrix_column_small", "vec/sample.s", "addi      gap, gap, 1", "nop", NOT_SUM),
+        (COLUMN, "vec/multiply.inc", "bn.addvm.8s", "bn.addv.8s", "its bounds"),
+        (COLUMN, "vec/matrix.inc", "bn.or     seen", "bn.xor seen", VERDICT),
+        (COLUMN, "vec/sample.s", "(1 << 23) - Q", "(1 << 23) - Q - 1", VERDICT),
+        (COLUMN, "vec/matrix.inc", "gap, 7\n  beq", "gap, 23\n  beq", REJECTION),
+        (COLUMN, "vec/matrix.inc", "beq       verdict, x0, whole_block", "", REJECTION),
+        ("mldsa_matrix_column_small", "vec/matrix.inc", "held, next_held", "held, w7", REJECTION),
+        (DROP, "vec/sample.s", "addi      gap, gap, 1", "nop", "the gap"),
+        (DROP, "vec/sample.s", "bn.rshi   held,", "bn.rshi w30,", "the queue"),
         ("mldsa_matrix_column_cached", "vec/matrix.s", "SETTING, add_", "KEEPING, add_", NOT_SUM),
         ("_mldsa_matrix_multiply_in_place", "vec/mask_product.s", "j > 0,", "j > 1,", NOT_SUM),
     ],
@@ -109,6 +121,13 @@ MISTAKES = {
         ("mldsa_subtract_cs2", "base/backend.inc", "OFFSET, GAMMA2 + 256", "OFFSET, GAMMA2", CARRY),
         ("mldsa_wide_product", "wide_product.inc", "1 << 15", "65535 - 512 * TAU", "lose a carry"),
         ("mldsa_mask_decode", "base/pack.s", "Z_BITS, Q + GAMMA1", "Z_BITS, GAMMA1", CARRY),
+        (COLUMN, "base/matrix.s", ".dword    -modinv", ".dword 1 - modinv", NOT_SUM),
+        (COLUMN, "base/backend.inc", "ACCUM_NOISE, 11", "ACCUM_NOISE, 7", NOT_SUM),
+        (COLUMN, "base/sample.s", "bn.or     carries", "bn.xor carries", VERDICT),
+        (COLUMN, "base/sample.s", "beq       none_rejected, x0, later", "", "unsorted"),
+        ("mldsa_matrix_column_cached", "base/matrix.s", "entry, column", "entry, x0", NOT_SUM),
+        (REPLACE, "base/sample.s", "unread, 8 * BLOCK_GROUPS", "unread, 48", "its place"),
+        (REPLACE, "base/sample.s", "found >> FIELD_BITS", "found", "the groups"),
         ("mldsa_subtract_ct1", "base/key_product.s", "sixty_four, 64", "sixty_four, 63", "of row"),
     ],
 }  # fmt: skip
@@ -121,6 +140,22 @@ def test_a_planted_mistake(tmp_path, monkeypatch, case):
     backend, pset, name, file, old, new, message = case
     with edited(tmp_path, monkeypatch, f"{pset[:5]}/{file}", old, new):
         assert message in (objection(backend, pset, name) or "no objection")
+
+
+def test_a_long_run_takes_the_paths_of_every_entry(tmp_path, monkeypatch):
+    only_in_one_row = "irregular:\nli temp, 2\nbne rows, temp, 1f\nbn.mov held, wzero\n1:"
+    with edited(tmp_path, monkeypatch, "mldsa/vec/matrix.inc", "irregular:", only_in_one_row):
+        assert REJECTION in objection("vec", "mldsa44", COLUMN, is_long=True)
+
+
+@pytest.mark.parametrize("target", ["vec-kmac", "earlgrey1"])
+def test_a_long_check_makes_long_trials(monkeypatch, target):
+    found, claims = [], Claims()
+    claims.about("mlkem_encode")(lambda t: found.append(t.is_long))
+    monkeypatch.setitem(exact.CLAIMS, "mlkem", claims)
+    for long in (False, True):
+        Job(exact.NAME, target, catalog.SETS["ML-KEM-512"], Effort(long)).run()
+    assert found == [False, True]
 
 
 def test_each_kind_of_claim_has_a_planted_mistake():

@@ -30,6 +30,7 @@ class Checker:
     run: Callable[..., Report]
     by_default: Callable[[Target], bool] = lambda target: True
     takes_effort: bool = False  # whether `run` has the keyword `effort`
+    models_one_execution: bool = False
 
 
 CHECKERS = {
@@ -43,16 +44,24 @@ CHECKERS = {
     ),
     intervals.NAME: Checker("exact arithmetic and transforms, for all inputs", intervals.check),
     exact.NAME: Checker(
-        "exact rounding, encodings and products, for all inputs", exact.check, exact.has_own_kernels
+        "exact rounding, encodings and products, for all inputs",
+        exact.check,
+        exact.has_own_kernels,
+        takes_effort=True,
     ),
     leakage.NAME: Checker(
         "no modelled element depends on a secret",
         cases.check_leakage,
         cases.is_masked,
         takes_effort=True,
+        models_one_execution=True,
     ),
     faults.NAME: Checker(
-        "no skipped instruction does harm", cases.check_faults, cases.is_masked, takes_effort=True
+        "no skipped instruction does harm",
+        cases.check_faults,
+        cases.is_masked,
+        takes_effort=True,
+        models_one_execution=True,
     ),
 }
 
@@ -69,7 +78,7 @@ class Job:
     def run(self) -> Report:
         """A checker that found nothing to check has failed."""
         checker = CHECKERS[self.checker]
-        if checker.takes_effort and catalog.target(self.target).phased:
+        if checker.models_one_execution and catalog.target(self.target).phased:
             raise InputError(
                 f"the checker {self.checker} models one execution, and on {self.target} the "
                 "secrets lie unmasked in the host between many"

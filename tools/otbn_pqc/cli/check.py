@@ -74,7 +74,8 @@ def _document(job: Job, report: Report) -> dict[str, object]:
     "--long",
     is_flag=True,
     help=f"All cases. Each operation gets {leakage.LONG_TRACES:,} leakage traces a class and every "
-    "skip; so do its further inputs and modes, in the smallest set of a scheme.",
+    "skip; so do its further inputs and modes, in the smallest set of a scheme. The proofs take "
+    "every path through every entry of ML-DSA's matrix.",
 )
 @click.option("--exhaustive", is_flag=True, help="As --long, with that effort for every case.")
 @leakage_options
@@ -111,7 +112,7 @@ def command(
     if (traces or plot) and leakage.NAME not in running:
         raise click.UsageError("--traces and --plot need the checker leakage")
     if long and not any(CHECKERS[name].takes_effort for name in running):
-        raise click.UsageError("--long and --exhaustive need the checker leakage or faults")
+        raise click.UsageError("--long and --exhaustive need the checker exact, leakage or faults")
     check_plot(plot, force)
     outcomes = with_progress(parallel_map(Job.run, work, jobs), len(work), "Checking")
     results = dict(zip(work, outcomes, strict=True))

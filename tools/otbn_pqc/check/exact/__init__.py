@@ -14,7 +14,9 @@ from pathlib import Path
 from otbn_pqc import asm, catalog
 from otbn_pqc.catalog import ParameterSet, Target
 from otbn_pqc.check import public_kernels
+from otbn_pqc.check.cases import QUICK, Effort
 from otbn_pqc.check.exact import (
+    candidates,
     hints,
     matrix,
     mldsa,
@@ -23,6 +25,8 @@ from otbn_pqc.check.exact import (
     modulus,
     products,
     products_ntt,
+    scalar_candidates,
+    scalar_matrix,
     terms,
 )
 from otbn_pqc.check.exact.trial import Claim, Trial
@@ -41,7 +45,10 @@ CLAIMS = {
         *hints.CLAIMS,
         *products.CLAIMS,
         *products_ntt.CLAIMS,
+        *candidates.CLAIMS,
         *matrix.CLAIMS,
+        *scalar_candidates.CLAIMS,
+        *scalar_matrix.CLAIMS,
     ],
 }
 
@@ -65,9 +72,11 @@ def link(on: Target, pset: ParameterSet, claim: Claim, images: Sequence[Image] =
     return catalog.library(on, pset, names, [p for f in folders for p in sorted(f.glob("*.s"))])
 
 
-def prove(image: Image, claim: Claim, scheme: str) -> tuple[Finding | None, set[str]]:
+def prove(
+    image: Image, claim: Claim, scheme: str, is_long: bool = False
+) -> tuple[Finding | None, set[str]]:
     """What is wrong, and the routines that the proof ran."""
-    trial, finding = Trial(image, claim.routines), None
+    trial, finding = Trial(image, claim.routines, is_long), None
     try:
         trial.call(f"{scheme}_init")
         claim.prove(trial)
@@ -88,7 +97,7 @@ def _subjects(pset: ParameterSet, images: Sequence[Image]) -> Iterator[Contract]
                 yield contract
 
 
-def check(target: str, pset: ParameterSet) -> Report:
+def check(target: str, pset: ParameterSet, effort: Effort = QUICK) -> Report:
     """Prove each claim whose kernel the back end has. Only `@unproved` lets one go without."""
     on = catalog.target(target)
     if on.layer:  # its own routines have no claims
@@ -100,7 +109,9 @@ def check(target: str, pset: ParameterSet) -> Report:
         routines = asm.declarations(units).routines
         for claim in CLAIMS[pset.scheme]:
             if claim.applies(on, pset) and claim.routines[0] in routines:
-                finding, visited = prove(link(on, pset, claim, images), claim, pset.scheme)
+                finding, visited = prove(
+                    link(on, pset, claim, images), claim, pset.scheme, effort.long
+                )
                 findings += filter(None, [finding])
                 ran, proved = ran | visited, proved + (finding is None)
         left = [each for each in _subjects(pset, images) if each.routine.name not in ran]

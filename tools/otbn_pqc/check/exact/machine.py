@@ -108,8 +108,9 @@ class TermMachine(Walker[Word]):
         if mnemonic == "csrrs" and fields["rs1"] == 0 and fields["csr"] - CSRS["FG0"] in (0, 1):
             carry, word = self._flags(fields["csr"] - CSRS["FG0"])
             value = words.number(word)
-            others = (value.low >> WORD_BITS - 1) + 2 * (value.low % 2) + 4 * (value.low == 0)
-            result = carry + 2 * (terms.variable(0, 7) if value.parts else Term(others))
+            top, bottom = (terms.digit(value, 1 << bit, 2) for bit in (WORD_BITS - 1, 0))
+            others = top + 2 * bottom + 4 * (1 - terms.at_least(value, 1))
+            result = carry + 2 * (terms.variable(0, 7) if others.parts else others)
         elif "csr" in fields or not fields:
             raise self._no_model(instruction)
         elif mnemonic == "andi" and fields["rs1"] in self.narrow and fields["imm"] == 1:

@@ -1,17 +1,17 @@
 # SPDX-License-Identifier: Apache-2.0
 """What ML-DSA's vector matrix product must compute, from KMAC's output to the sums. Internal.
 
-Its path depends on which candidates are rejected. So each entry of A gets one fixed pattern of
-rejections, and the claims hold for all values of the candidates, the vector and the sums.
+The claims are for all values of the candidates, the vector and the sums. They follow the path on
+which no candidate is rejected, and rejections.py shows that every other path comes to the same.
 """
 
-import random
-
+from otbn_pqc.asm import Decoded
 from otbn_pqc.catalog import ParameterSet, Target
-from otbn_pqc.check.exact import words
-from otbn_pqc.check.exact.kmac import IDLE, Kmac
+from otbn_pqc.check.exact import candidates, words
+from otbn_pqc.check.exact.kmac import IDLE, Kmac, reads_output
 from otbn_pqc.check.exact.mldsa import Q, is_fused
-from otbn_pqc.check.exact.terms import ZERO, Term, variable
+from otbn_pqc.check.exact.rejections import Rejections
+from otbn_pqc.check.exact.terms import ZERO, Term
 from otbn_pqc.check.exact.trial import Claims, N, Polynomial, Trial, variables
 from otbn_pqc.check.exact.words import Word
 from otbn_pqc.check.intervals_lanes import WORD_BITS
@@ -19,39 +19,47 @@ from otbn_pqc.check.intervals_lanes import WORD_BITS
 CLAIMS = Claims()
 
 _CACHED = "mldsa_matrix_column_cached"
-#: Entry after entry has this many rejections, within its first N candidates.
-_REJECTIONS = 0, 1, 2, 0, 9, 1, 70
-_CANDIDATES = 7 * 56  # seven blocks of SHAKE128
+_SAMPLING = "mldsa_ntt", candidates.DROP
 
 
-class _Matrix:
+class Matrix:
     """A, and the hash's output that it is sampled from (Algorithms 30 and 32)."""
 
     def __init__(self, t: Trial) -> None:
-        self._t, self.rho = t, t.space()
+        self._t, self.rho, self._kmac = t, t.space(), Kmac(t, self._output)
+        self._entries: dict[tuple[int, int], list[Term]] = {}
         t.machine.memory[self.rho] = words.anything(WORD_BITS)
-        t.machine.peripheral = Kmac(t, self._output).execute
-        self._candidates: dict[int, list[Term]] = {}  # by the two bytes after rho
+        t.machine.peripheral = self._execute
 
-    def _stream(self, nonce: int) -> list[Term]:
-        if nonce not in self._candidates:
-            count = _REJECTIONS[len(self._candidates) % len(_REJECTIONS)]
-            rejected = random.Random(nonce).sample(range(N), count)
-            self._candidates[nonce] = [
-                variable(Q, (1 << 23) - 1) if i in rejected else variable(0, Q - 1)
-                for i in range(_CANDIDATES)
-            ]
-        return self._candidates[nonce]
+    def _execute(self, instruction: Decoded) -> bool:
+        return self._kmac.execute(instruction)
+
+    def _candidates(self, row: int, column: int) -> list[Term]:
+        return self.entry(row, column)
 
     def _output(self, message: Word) -> Word:
         rho, nonce = words.cut(message, 0, WORD_BITS), words.cut(message, WORD_BITS, WORD_BITS)
         is_entry = [rho] == self._t.words(self.rho, 1) and sum(f.bits for f in nonce) == 16
         self._t.require(is_entry and not words.number(nonce).parts, "it hashes no entry of A")
-        stream = self._stream(words.number(nonce).offset)
-        return [field for x in stream for field in (*words.holding(x, 23), *words.anything(1))]
+        return candidates.as_output(self._candidates(*divmod(words.number(nonce).offset, 256)))
 
     def entry(self, row: int, column: int) -> list[Term]:
-        return [x for x in self._stream(row << 8 | column) if x.high < Q][:N]
+        if (row, column) not in self._entries:
+            self._entries[row, column] = variables(0, Q - 1)
+        return self._entries[row, column]
+
+
+class _Matrix(Matrix):
+    """With the other paths of the vector sampler."""
+
+    def __init__(self, t: Trial) -> None:
+        super().__init__(t)
+        self._rejections = Rejections(t)
+
+    def _execute(self, instruction: Decoded) -> bool:
+        if reads_output(instruction) and not self._kmac.lanes_read:
+            self._rejections.begin_entry()
+        return super()._execute(instruction)
 
 
 def _applies(on: Target, pset: ParameterSet) -> bool:
@@ -95,15 +103,16 @@ def _columns(t: Trial) -> None:
         _add_column(t, t.name, matrix, column, t.space())
 
 
-CLAIMS.about("mldsa_matrix_column", "mldsa_ntt", when=_applies)(_columns)
+CLAIMS.about("mldsa_matrix_column", *_SAMPLING, when=_applies)(_columns)
 CLAIMS.about(
     "mldsa_matrix_column_small",
     "_mldsa_ntt_of_nibbles",
+    candidates.DROP,
     when=lambda *case: _applies(*case) and is_fused(*case),
 )(_columns)
 
 
-@CLAIMS.about(_CACHED, "mldsa_ntt", when=_applies)
+@CLAIMS.about(_CACHED, *_SAMPLING, when=_applies)
 def _cached(t: Trial) -> None:
     """An attempt that fills the cache, and one that uses it."""
     matrix = _Matrix(t)
@@ -112,7 +121,7 @@ def _cached(t: Trial) -> None:
             _add_column(t, t.name, matrix, column, filled)
 
 
-@CLAIMS.about("_mldsa_matrix_multiply_in_place", _CACHED, "mldsa_ntt", when=_applies)
+@CLAIMS.about("_mldsa_matrix_multiply_in_place", _CACHED, *_SAMPLING, when=_applies)
 def _whole_product(t: Trial) -> None:
     c, matrix, rows = t.c, _Matrix(t), t.space()
     wanted = [[ZERO] * N for _ in range(c.K)]

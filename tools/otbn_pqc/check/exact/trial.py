@@ -40,7 +40,9 @@ class Constants:
 class Trial:
     """Some routines of an image. What fails raises StuckError."""
 
-    def __init__(self, image: Image, routines: Sequence[str]) -> None:
+    def __init__(self, image: Image, routines: Sequence[str], is_long: bool = False) -> None:
+        #: Whether a claim must also prove again what differs only in pointers and counts.
+        self.is_long = is_long
         self.image, self.machine, self.name = image, TermMachine(image), routines[0]
         self._routines = {routine.name: routine for routine in image.routines}
         self.c = Constants(ChainMap(*(dict(self._routines[name].constants) for name in routines)))
@@ -181,10 +183,10 @@ class Trial:
             all(low <= x.low and x.high <= high for x in found), f"{what} can leave its bounds"
         )
 
-    def expect_verdict(self, failures: Polynomial) -> None:
-        """That x10 is 1 if any coefficient fails, and else 0."""
+    def expect_verdict(self, failures: Polynomial, verdict: Term | None = None) -> None:
+        """That the verdict, by default x10, is 1 if any coefficient fails, and else 0."""
         groups: list[list[Term]] = [[] for _ in failures]
-        for term in terms.alternatives(self.machine.value(10)):
+        for term in terms.alternatives(verdict or self.machine.value(10)):
             indices = [atom.numbers[0] for atom in exhaustion.inputs(term)]
             groups[max([0, *indices])].append(term)
         self.expect("the verdict", map(terms.any_of, groups), failures)
