@@ -127,6 +127,7 @@ MISTAKES = {
         (COLUMN, "base/sample.s", "beq       none_rejected, x0, later", "", "unsorted"),
         ("mldsa_matrix_column_cached", "base/matrix.s", "entry, column", "entry, x0", NOT_SUM),
         (REPLACE, "base/sample.s", "unread, 8 * BLOCK_GROUPS", "unread, 48", "its place"),
+        (COLUMN, "base/sample.s", r"\wd, GROUP_LANES", r"\wd, GROUP_LANES + 1", VERDICT),
         (REPLACE, "base/sample.s", "found >> FIELD_BITS", "found", "the groups"),
         ("mldsa_subtract_ct1", "base/key_product.s", "sixty_four, 64", "sixty_four, 63", "of row"),
     ],

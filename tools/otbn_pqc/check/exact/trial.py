@@ -188,7 +188,7 @@ class Trial:
         groups: list[list[Term]] = [[] for _ in failures]
         for term in terms.alternatives(verdict or self.machine.value(10)):
             indices = [atom.numbers[0] for atom in exhaustion.inputs(term)]
-            groups[max([0, *indices])].append(term)
+            groups[min(max([0, *indices]), len(groups) - 1)].append(term)
         self.expect("the verdict", map(terms.any_of, groups), failures)
 
 
