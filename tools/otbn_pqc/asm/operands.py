@@ -169,9 +169,8 @@ def parse_instruction(word: str, rest: str, star: bool = False) -> Template:
         mnemonic, rest = _ALIASES[mnemonic]
     if mnemonic not in _SPELLINGS:
         raise _unknown(word)
-    opcode, known = (_STAR_SPELLINGS if star and mnemonic in _STAR_SPELLINGS else _SPELLINGS)[
-        mnemonic
-    ]
+    spellings = _STAR_SPELLINGS if star and mnemonic in _STAR_SPELLINGS else _SPELLINGS
+    opcode, known = spellings[mnemonic]
     template = Template(opcode, dict(known))
     texts, syntax = split_arguments(rest), opcode.operands
     if mnemonic == "jalr" and len(texts) == 2:
