@@ -52,12 +52,23 @@ MISTAKES = {
         ("mlkem_poly_sample_cbd_2", "vec/noise.inc", "0xcccccccc", "0x4ccccccc", WRONG),
         ("mlkem_check_modulus", "modulus.s", "4096 - Q, 12", "4094 - Q, 12", WRONG),
         ("mlkem_check_modulus", "modulus.s", "addc   sum, wzero", "add    sum, wzero", WRONG),
+        ("mlkem_noise_ntt", "vec/noise.s", "repeated  7, 16", "repeated  3, 16", "transform's"),
+        ("mlkem_key_product", "vec/pointwise.s", "lanes     0xfff", "lanes     0x7ff", "of out"),
+        ("_mlkem_multiply_entries", "vec/lanes.inc", "256 - 32 + 12", "256 - 32 + 13", "of out"),
+        ("mlkem_poly_multiply", "vec/pointwise.s", "(pair, 7)", "(pair % 127, 7)", "254 of out"),
+        ("mlkem_poly_intt", "vec/canonical.s", "modinv(SUM_SCALE, Q)", "3302", "of a"),
     ],
     ("ext", "mlkem512"): [
         ("mlkem_finish_u", "ext/backend.inc", "0x76542103", "0x76542130", WRONG),
+        ("mlkem_key_product", "ext/backend.inc", "bn.addvm.16h ", "bn.addv.16h ", "its bounds"),
     ],
     ("base", "mlkem512"): [
         ("mlkem_finish_u", "base/fraction.inc", "/ Q + (1 << 15)", "/ Q + (1 << 18)", WRONG),
+        ("mlkem_noise_ntt", "base/noise.s", r"lanes     Q - \eta", r"lanes 2 * Q - \eta", "bounds"),
+        ("mlkem_key_product", "base/backend.inc", "NOISE, 1 << 16", "NOISE, 1 << 14", "its bounds"),
+        ("_mlkem_row_product", "base/pointwise.s", "<< 64) / Q", "<< 40) / Q << 24", "its bounds"),
+        ("mlkem_poly_multiply", "base/fraction.inc", "/ Q + (1 << 15)", "/ Q * 2", "the rounding"),
+        ("mlkem_poly_add", "base/canonical.s", "(1 << 16) - Q", "(1 << 16) - Q - 1", WRONG),
     ],
     ("vec", "mldsa44"): [
         ("mldsa_nibbles_decode", "vec/pack.s", "constants 4, ETA", "constants 3, ETA", WRONG),
@@ -86,6 +97,7 @@ MISTAKES = {
         ("mldsa_hint_decode", "hint.s", "beq       count, x0, row_done", "nop", "can trap"),
         ("mldsa_poly_hint_encode", "poly_pack.s", "row, row, POLY_BYTES", "row, row, 0", WRONG),
         ("mldsa_poly_hint_decode", "poly_pack.s", "store_words wzero, 1, 0, bits", "nop", "of out"),
+        ("mldsa_mask_product", "vec/mask_product.s", "x11, counter, 0", "x11, end, -1", "hashed"),
         ("mldsa_small_product", "product.s", "long_carry factor, WORDS", "nop", "can overflow"),
         ("mldsa_small_product", "product.s", "wzero, 4 * RADIX", "wzero, RADIX", NOT_PRODUCT),
         ("mldsa_wide_product", "long.inc", "long_carry TOP, 1", "nop", NOT_PRODUCT),
@@ -111,6 +123,7 @@ MISTAKES = {
     ],
     ("star", "mlkem512"): [
         ("mlkem_decompress_u", "star/compress.inc", "w(word) a >>", "w(word) >>", WRONG),
+        ("mlkem_key_product", "star/pointwise.s", "addvm.16h sums", "addv.16h sums", "its bounds"),
     ],
     ("star", "mldsa44"): [
         ("mldsa_multiply_t0", "star/key_product.s", "+ (1 << D - 1)", "+ 4095", "ntt's input"),
@@ -120,6 +133,7 @@ MISTAKES = {
         ("mldsa_decompose_encode", "base/round.s", "GAMMA2 - 1 + 256", "GAMMA2 + 256", WRONG),
         ("mldsa_subtract_cs2", "base/backend.inc", "OFFSET, GAMMA2 + 256", "OFFSET, GAMMA2", CARRY),
         ("mldsa_wide_product", "wide_product.inc", "1 << 15", "65535 - 512 * TAU", "lose a carry"),
+        ("mldsa_poly_multiply", "base/fraction.inc", "BIAS, 384", "BIAS, 256", "the rounding"),
         ("mldsa_mask_decode", "base/pack.s", "Z_BITS, Q + GAMMA1", "Z_BITS, GAMMA1", CARRY),
         (COLUMN, "base/matrix.s", ".dword    -modinv", ".dword 1 - modinv", NOT_SUM),
         (COLUMN, "base/backend.inc", "ACCUM_NOISE, 11", "ACCUM_NOISE, 7", NOT_SUM),
@@ -177,7 +191,7 @@ def test_without_the_mistake_there_is_no_objection(backend, pset, name):
 
 
 def test_a_kernel_that_no_claim_runs_is_a_finding(monkeypatch):
-    monkeypatch.setitem(exact.CLAIMS, "mlkem", exact.CLAIMS["mlkem"][:1])
+    monkeypatch.setitem(exact.CLAIMS, "mlkem", [find_claim("vec", "mlkem512", "mlkem_encode")[2]])
     report = exact.check("vec-kmac", catalog.SETS["ML-KEM-512"])
     messages = {finding.message for finding in report.findings}
     assert report.checked["claims proved"] == 1

@@ -10,6 +10,7 @@ import pytest
 
 from otbn_pqc.check.exact import adders, exhaustion, terms, words
 from otbn_pqc.check.exact.machine import TermMachine
+from otbn_pqc.check.exact.scalar_fractions import FractionAdder, residue_and_noise
 from otbn_pqc.check.walker import StuckError
 from otbn_pqc.image import STOCK, Feature
 from otbn_pqc.sim import Machine
@@ -108,6 +109,23 @@ def test_exhaustion_refuses_too_many_points_and_numbers_that_are_too_large(facto
         exhaustion.is_zero(x * y * factor)
 
 
+def test_a_fraction_has_the_residue_and_no_more_than_the_noise_that_is_found():
+    rng, unit = random.Random(0), 1 << 32
+    for _ in range(100):
+        a, b, c = (terms.variable(rng.randrange(9), 1 << rng.randrange(4, 20)) for _ in range(3))
+        short, long = ((rng.randrange(Q) << bits) // Q for bits in (32, 64))
+        lane = (a % 256 * short + (a * b * long + c) // unit - rng.randrange(99)) % unit
+        residue, low, high = residue_and_noise(lane, Q)
+        assert high - low < 1 << 21
+        for _ in range(10):
+            atoms = (x.atom for x in (a, b, c))
+            value = evaluator(
+                {x: rng.choice([x.low, x.high, rng.randint(x.low, x.high)]) for x in atoms}
+            )
+            noise = value(lane) * Q - value(residue) * unit  # times Q, and modulo that many units
+            assert (noise - low * Q) % (Q * unit) <= (high - low) * Q
+
+
 def random_instruction(rng, is_star):
     d, a, b = (f"w{rng.randrange(6)}" for _ in range(3))
     pick, lanes, way = rng.choice, rng.choice([".8s", ".16h"]), rng.choice(["<<", ">>"])
@@ -143,7 +161,10 @@ def random_instruction(rng, is_star):
     )
 
 
-@pytest.mark.parametrize("adder", [adders.Adder(), adders.RepayingAdder(), adders.LongAdder()])
+ADDERS = adders.Adder(), adders.RepayingAdder(), adders.LongAdder(), FractionAdder(product_bits=128)
+
+
+@pytest.mark.parametrize("adder", ADDERS)
 @pytest.mark.parametrize("features", [STOCK | {Feature.EXT}, frozenset({Feature.STAR})])
 def test_the_machine_agrees_with_the_simulator(tmp_path, monkeypatch, features, adder):
     monkeypatch.setattr(exhaustion, "LIMIT", 1 << 12)

@@ -13,7 +13,6 @@
  * @param[in]  x11 vector: ntt[K] in [0, Q), secret
  * @param[out] x12 out: product[1], secret
  * @uses _mlkem_row, _mlkem_chunks
- * @unproved It is an inner product, whose noise `check intervals` bounds by formula.
  * @category packing
  * clobbered registers: x2 to x13, w0 to w28, ACC
  * clobbered flag groups: FG0

@@ -24,7 +24,6 @@
  *
  * @param[in]  x13 entry: entry[1] in [0, 1 << 24), secret
  * @param[out] x5  out: bytes[POLY_BYTES], secret
- * @unproved Only the public arithmetic calls it, whose values are left to tests.
  * @category packing
  * clobbered registers: x2, x3, w0 to w20
  * clobbered flag groups: FG0

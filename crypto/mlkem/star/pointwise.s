@@ -79,7 +79,6 @@
  * @param[in,out] x10 entries: entry[K] in [0, 1 << 24) -> bytes[K * ENTRY_BYTES], public
  * @param[in]     x11 vector: ntt[K] in [LANE_LOW, NTT_BOUND), secret
  * @param[out]    x12 out: product[1] in [LANE_LOW, PRODUCT_BOUND), secret
- * @unproved It is an inner product, whose values are left to tests.
  * @category packing
  * clobbered registers: x2, x3, x5, x10 to x13, w0 to w20
  * clobbered flag groups: FG0

@@ -86,7 +86,7 @@ class Walker(ABC, Generic[Word]):
                 calls += [following] * (fields["rd"] == 1)
                 following = address + fields["imm"]
             elif mnemonic in ("beq", "bne"):
-                if (self._x(fields["rs1"]) == self._x(fields["rs2"])) == (mnemonic == "beq"):
+                if self._are_equal(fields["rs1"], fields["rs2"]) == (mnemonic == "beq"):
                     following = address + fields["imm"]
             elif "body" in fields:
                 count = fields["imm"] if mnemonic == "loopi" else self._x(fields["rs1"])
@@ -111,6 +111,9 @@ class Walker(ABC, Generic[Word]):
                 f"x{register} steers this, but depends on more than the u32 arguments"
             )
         return self.x[register]
+
+    def _are_equal(self, first: int, second: int) -> bool:
+        return self._x(first) == self._x(second)
 
     def _scalar(self, instruction: Decoded) -> None:
         mnemonic, fields = instruction.mnemonic, instruction.fields

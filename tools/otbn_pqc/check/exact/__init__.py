@@ -1,10 +1,10 @@
 # SPDX-License-Identifier: Apache-2.0
-"""Rounding, encodings and ML-DSA's products are exact, for all inputs. Internal.
+"""Rounding, encodings and products are exact, for all inputs. Internal.
 
 A kernel's assembled instructions run on terms in place of data (machine.py). Each coefficient of
 its result must then equal the standard's formula: as written, or else on every value of the inputs
-that the two depend on (exhaustion.py). The claims are in mlkem.py, mldsa*.py, products*.py and
-matrix.py, and are written with trial.py. Those in hints.py and modulus.py go to a solver
+that the two depend on (exhaustion.py). The claims are in the modules that CLAIMS names, and are
+written with trial.py and polynomials.py. Those in hints.py and modulus.py go to a solver instead
 (induction.py).
 """
 
@@ -16,8 +16,10 @@ from otbn_pqc.catalog import ParameterSet, Target
 from otbn_pqc.check import public_kernels
 from otbn_pqc.check.cases import QUICK, Effort
 from otbn_pqc.check.exact import (
+    arithmetic,
     candidates,
     hints,
+    mask_product,
     matrix,
     mldsa,
     mldsa_public,
@@ -38,17 +40,19 @@ from otbn_pqc.image import Image
 NAME = "exact"
 
 CLAIMS = {
-    "mlkem": [*mlkem.CLAIMS, *modulus.CLAIMS],
+    "mlkem": [*mlkem.CLAIMS, *modulus.CLAIMS, *arithmetic.CLAIMS["mlkem"]],
     "mldsa": [
         *mldsa.CLAIMS,
         *mldsa_public.CLAIMS,
         *hints.CLAIMS,
+        *arithmetic.CLAIMS["mldsa"],
         *products.CLAIMS,
         *products_ntt.CLAIMS,
         *candidates.CLAIMS,
         *matrix.CLAIMS,
         *scalar_candidates.CLAIMS,
         *scalar_matrix.CLAIMS,
+        *mask_product.CLAIMS,
     ],
 }
 

@@ -123,6 +123,11 @@ class TermMachine(Walker[Word]):
             if result:
                 self.set_value(register, result)
 
+    def _are_equal(self, first: int, second: int) -> bool:
+        """Two counters may depend on the inputs, if their difference does not."""
+        difference = self.value(first) - self.value(second)
+        return super()._are_equal(first, second) if difference.parts else not difference.offset
+
     def set_value(self, register: int, value: Term) -> None:
         self.x.pop(register, None)
         self.narrow.pop(register, None)

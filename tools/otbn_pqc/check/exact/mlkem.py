@@ -3,10 +3,13 @@
 
 from functools import partial
 
+from otbn_pqc.catalog import ParameterSet, Target
+from otbn_pqc.check.exact import words
 from otbn_pqc.check.exact.adders import RepayingAdder, SpillingAdder
-from otbn_pqc.check.exact.terms import Term, variable
+from otbn_pqc.check.exact.polynomials import Arithmetic, any_polynomial, put
+from otbn_pqc.check.exact.terms import Term
 from otbn_pqc.check.exact.trial import Claims, N, Trial, variables
-from otbn_pqc.check.noise import UNIT, declared_noise
+from otbn_pqc.check.noise import declared_noise
 
 Q = 3329
 CLAIMS = Claims()
@@ -31,15 +34,10 @@ def _fields(t: Trial, d: int) -> tuple[int, list[Term]]:
 def _polynomial(t: Trial, name: str) -> tuple[int, list[Term]]:
     """Any polynomial that the header allows: its address, and its coefficients modulo Q."""
     shape = t.parameter(name).shape
-    kind = shape.kind.upper()
-    if noise := declared_noise(shape):
+    if declared_noise(shape):
         t.machine.adder = SpillingAdder()
-        values = variables(0, Q - 1)
-        lanes = [x * UNIT // Q + variable(-noise, noise + 1) for x in values]
-    else:
-        values = lanes = t.within_bounds(name)
-    inverse = pow(getattr(t.c, f"{kind}_SCALE"), -1, Q)
-    return t.put_kind(kind, lanes), [x * inverse for x in values]
+    lanes, coefficients = any_polynomial(t, shape)
+    return put(t, shape, lanes, t.space()), coefficients
 
 
 def _noise(t: Trial, eta: int) -> tuple[int, list[Term]]:
@@ -47,6 +45,36 @@ def _noise(t: Trial, eta: int) -> tuple[int, list[Term]]:
     bits = variables(0, 1, 2 * eta * N)
     ones = [sum(bits[at + 1 : at + eta], bits[at]) for at in range(0, len(bits), eta)]
     return t.put(bits, 1), [x - y for x, y in zip(ones[::2], ones[1::2], strict=True)]
+
+
+def _is_fused(on: Target, pset: ParameterSet) -> bool:
+    return on.kernels[0] == "vec"
+
+
+@CLAIMS.about("mlkem_noise_ntt", "mlkem_ntt", when=lambda *case: not _is_fused(*case))
+def _noise_ntt(t: Trial) -> None:
+    arithmetic, (seed, e) = Arithmetic(t), _noise(t, t.c.ETA1)
+    t.machine.adder = RepayingAdder()  # fields of three bits lie across lanes
+    e_hat = arithmetic.transform("mlkem_ntt", e)
+    t.call(t.name, seed, out := t.space())
+    arithmetic.expect("out", t.parameter("out").shape, out, e_hat)
+
+
+@CLAIMS.about("mlkem_noise_ntt", "_mlkem_small_ntt", "_mlkem_transform_small", when=_is_fused)
+def _fused_noise_ntt(t: Trial) -> None:
+    """The transform gets the same w1 to w16 as from _mlkem_small_ntt, which `intervals` proves."""
+    (seed, e), e_hat, given = _noise(t, t.c.ETA1), t.within_bounds("out"), []
+
+    def transform(out: int) -> None:
+        lanes = (lane for n in range(1, 17) for lane in words.split(t.machine.word(n), 32))
+        given.append(list(map(words.number, lanes)))
+        t.put_kind("NTT", e_hat, out)
+
+    t.stand_in("_mlkem_transform_small", transform)
+    t.call("_mlkem_small_ntt", t.put_kind("POLY", e))
+    t.call(t.name, seed, out := t.space())
+    t.expect("out", t.read_kind("NTT", out), e_hat)
+    t.expect("the transform's input", given[-1], given[0])
 
 
 def _encode(t: Trial) -> None:

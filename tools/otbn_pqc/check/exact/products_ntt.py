@@ -2,6 +2,7 @@
 """What c * t0 and c * t1 must compute where they go through the proved transforms. Internal."""
 
 from otbn_pqc.check.exact.mldsa import D, Q
+from otbn_pqc.check.exact.polynomials import Arithmetic
 from otbn_pqc.check.exact.products import challenge, goes_through_ntt
 from otbn_pqc.check.exact.trial import Claims, N, Polynomial, Trial, variables
 
@@ -9,26 +10,10 @@ CLAIMS = Claims()
 _TRANSFORMS = "mldsa_ntt", "mldsa_intt"
 
 
-def _transform(t: Trial, name: str, given: Polynomial) -> Polynomial:
-    """Stand in for a transform that must get this polynomial, and name its result."""
-    parameter = t.parameter("a", name)
-    before, after = parameter.before, parameter.after
-    assert before and after
-    result = variables(*after.bounds() or (0, (1 << 32) - 1))
-
-    def effect(a: int) -> None:
-        t.expect_residues(f"{name}'s input", before.kind.upper(), a, given, t.bounds("a", name))
-        t.put_kind(after.kind.upper(), result, a)
-
-    t.require({t.c.POLY_SCALE, t.c.NTT_SCALE, t.c.ACCUM_SCALE} == {1}, "its types have a scale")
-    t.stand_in(name, effect)
-    return result
-
-
 def _prepare(t: Trial, name: str) -> Polynomial:
     """NTT(c)"""
     nibbles, c = challenge(t)
-    c_hat = _transform(t, "mldsa_ntt", c)
+    c_hat = Arithmetic(t).transform("mldsa_ntt", c)
     t.call(name, nibbles, t.space())
     return c_hat
 
@@ -37,8 +22,8 @@ def _prepare(t: Trial, name: str) -> Polynomial:
 def _multiply_t0(t: Trial) -> None:
     """Algorithm 7, line 25"""
     c_hat, fields = _prepare(t, "mldsa_t0_factor"), variables(0, (1 << D) - 1)
-    t0_hat = _transform(t, "mldsa_ntt", [(1 << D - 1) - x for x in fields])
-    ct0 = _transform(t, "mldsa_intt", [t0_hat[i] * c_hat[i] for i in range(N)])
+    t0_hat = Arithmetic(t).transform("mldsa_ntt", [(1 << D - 1) - x for x in fields])
+    ct0 = Arithmetic(t).transform("mldsa_intt", [t0_hat[i] * c_hat[i] for i in range(N)])
     t.call(t.name, t.put(fields, D), t.space(), out := t.space(), t.space())
     t.expect("out", t.read_kind("POLY", out), (x % Q for x in ct0))
 
@@ -47,8 +32,8 @@ def _multiply_t0(t: Trial) -> None:
 def _subtract_ct1(t: Trial) -> None:
     """Algorithm 8, line 9"""
     c_hat, t1, w_hat = _prepare(t, "mldsa_t1_factor"), variables(0, 1023), t.within_bounds("row")
-    minus_t1_hat = _transform(t, "mldsa_ntt", [0 - x for x in t1])
+    minus_t1_hat = Arithmetic(t).transform("mldsa_ntt", [0 - x for x in t1])
     r_hat = [w_hat[i] + minus_t1_hat[i] * c_hat[i] * (1 << D) for i in range(N)]
-    r, row = _transform(t, "mldsa_intt", r_hat), t.put_kind("ACCUM", w_hat)
+    r, row = Arithmetic(t).transform("mldsa_intt", r_hat), t.put_kind("ACCUM", w_hat)
     t.call(t.name, row, t.put(t1, t.c.T1_BITS), t.space(), t.space())
     t.expect("row", t.read_kind("POLY", row), (x % Q for x in r))

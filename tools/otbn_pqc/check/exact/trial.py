@@ -54,10 +54,12 @@ class Trial:
 
     # Arguments and results
 
-    def parameter(self, name: str, routine: str = "") -> Parameter:
+    def parameters(self, routine: str = "") -> Sequence[Parameter]:
         """From the header of a routine: by default, the one that the claim is about."""
-        parameters = parse_contract(self._routines[routine or self.name]).parameters
-        found = [parameter for parameter in parameters if parameter.name == name]
+        return parse_contract(self._routines[routine or self.name]).parameters
+
+    def parameter(self, name: str, routine: str = "") -> Parameter:
+        found = [parameter for parameter in self.parameters(routine) if parameter.name == name]
         self.require(found, f"its header has no parameter {name}")
         return found[0]
 

@@ -43,6 +43,8 @@ def _centred(name: str, x: Term, q: int) -> Term:
     half = q // 2
     if name == "mulv" or max(-x.low, x.high) <= q + half:
         return (x + half) % q - half
+    if x.low > half:
+        return x - q
     return terms.congruent(x, q, min(x.low + q, -half), max(x.high - q, half))
 
 
