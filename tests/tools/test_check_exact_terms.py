@@ -10,7 +10,7 @@ import pytest
 
 from otbn_pqc.check.exact import adders, exhaustion, terms, words
 from otbn_pqc.check.exact.machine import TermMachine
-from otbn_pqc.check.exact.scalar_fractions import FractionAdder, residue_and_noise
+from otbn_pqc.check.exact.modulo_one import residue_and_noise
 from otbn_pqc.check.walker import StuckError
 from otbn_pqc.image import STOCK, Feature
 from otbn_pqc.sim import Machine
@@ -161,7 +161,12 @@ def random_instruction(rng, is_star):
     )
 
 
-ADDERS = adders.Adder(), adders.RepayingAdder(), adders.LongAdder(), FractionAdder(product_bits=128)
+ADDERS = (
+    adders.Adder(),
+    adders.RepayingAdder(),
+    adders.LongAdder(),
+    adders.FractionAdder(product_bits=128),
+)
 
 
 @pytest.mark.parametrize("adder", ADDERS)

@@ -114,6 +114,25 @@ class LongAdder(Adder):
         return words.holding(total, WORD_BITS), total // unit - u // unit - v // unit * sign
 
 
+@dataclass(frozen=True)
+class FractionAdder(Adder):
+    """For fractions. A large carry is part of a product, and stays exact. A small one is noise."""
+
+    #: The lanes of a multiplication, which are wider if it takes whole quarter words.
+    product_bits: int = 32
+
+    def _settle(self, value: Term, unreduced: Term, is_top: bool) -> tuple[Term, Term]:
+        low, high = value.low >> self.lane_bits, value.high >> self.lane_bits
+        if high - low > 2:
+            return unreduced, value // (1 << self.lane_bits)
+        with suppress(CarryError):
+            return super()._settle(value, unreduced, is_top)
+        return unreduced, terms.variable(low, high)
+
+    def multiply(self, word: Word, a: Word, b: Word, shift: int) -> Word:
+        return Adder.multiply(FractionAdder(self.product_bits), word, a, b, shift)
+
+
 def _signed_if_small(word: Word) -> Term:
     value = words.unreduced(word)
     return words.number(word) if max(-value.low, value.high) >> _SMALL_BITS else value

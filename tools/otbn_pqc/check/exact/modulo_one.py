@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: Apache-2.0
-"""How far a sum of rational multiples of terms can be from an integer. Internal.
+"""Sums of rational multiples of terms, modulo 1. Internal.
 
 The scalar back ends hold a residue x as the fraction x / Q, modulo 1 and with some noise. Modulo 1,
 a lane's wrapping is nothing, and dropping its low bits is a small error. What remains is a
@@ -8,12 +8,15 @@ polynomial in the inputs, and only the fractional parts of its coefficients coun
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 
-from otbn_pqc.check.exact.terms import Atom, Term
+from otbn_pqc.check.exact.terms import Atom, Term, combine
+from otbn_pqc.check.noise import UNIT
 
 _Monomial = tuple[Atom, ...]
+#: What a lane's lowest bit is worth.
+_LEAST = Fraction(1, UNIT)
 
 
 class _Sum:
@@ -34,22 +37,49 @@ class _Sum:
             case "digit", [x], [unit, size] if size % factor.denominator == 0 and not cofactor:
                 self.add(factor / unit, x)
                 self.errors.append(-factor)
+            case "floor", [x], [unit] if abs(factor) <= _LEAST and not cofactor:
+                self.add(factor / unit, x)
+                self.errors.append(-factor)
             case "product", [x, y], _ if not x.offset:
                 for other, own in x.parts.items():
                     self.add(factor * own, y, (*cofactor, other))
             case _:
                 self.coefficients[tuple(sorted((*cofactor, atom), key=id))] += factor
 
+    def excess(self, wholes: Mapping[_Monomial, Fraction | int]) -> tuple[Fraction, Fraction]:
+        """Bounds on what is left, with these taken from the coefficients."""
+        ranges = [(Fraction(0), error) for error in self.errors]
+        for monomial, coefficient in self.coefficients.items():
+            if rest := coefficient - wholes[monomial]:
+                most = math.prod(max(-atom.low, atom.high) for atom in monomial)
+                is_signed = any(atom.low < 0 for atom in monomial)
+                least = -most if is_signed else math.prod(atom.low for atom in monomial)
+                ranges.append((rest * least, rest * most))
+        return sum(map(min, ranges), Fraction(0)), sum(map(max, ranges), Fraction(0))
+
 
 def distance(multiples: Iterable[tuple[Fraction, Term]]) -> Fraction:
-    """A bound on that distance, for all inputs."""
+    """A bound on the sum's distance from an integer, for all inputs."""
     total = _Sum()
     for factor, term in multiples:
         total.add(factor, term)
-    ranges = [(Fraction(0), error) for error in total.errors]
-    for monomial, coefficient in total.coefficients.items():
-        if rest := coefficient - round(coefficient):
-            most = math.prod(max(-atom.low, atom.high) for atom in monomial)
-            least = -most if any(atom.low < 0 for atom in monomial) else 0
-            ranges.append((rest * least, rest * most))
-    return max(-sum(map(min, ranges), Fraction(0)), sum(map(max, ranges), Fraction(0)))
+    low, high = total.excess({key: round(each) for key, each in total.coefficients.items()})
+    return max(-low, high)
+
+
+def residue_and_noise(lane: Term, q: int) -> tuple[Term, int, int]:
+    """(x, low, high), where the lane is x * 2^32 / q modulo 2^32, plus noise within those bounds.
+
+    Each coefficient is near a multiple of 1 / q, and those multiples give x. A bias is noise.
+    """
+    total = _Sum()
+    total.add(_LEAST, lane)
+    multiples = {key: round(each * q) for key, each in total.coefficients.items()}
+    multiples[()] = round(total.coefficients[()]) * q
+    low, high = total.excess({key: Fraction(k, q) for key, k in multiples.items()})
+    x = combine(
+        (k % q, math.prod((atom.term for atom in key), start=Term(1)))
+        for key, k in multiples.items()
+        if k % q
+    )
+    return x, math.floor(low * UNIT), math.ceil(high * UNIT)

@@ -3,10 +3,11 @@
 
 from otbn_pqc.asm import Decoded
 from otbn_pqc.check.exact import exhaustion, words
-from otbn_pqc.check.exact.scalar_fractions import FractionAdder, fraction, residue_and_noise
+from otbn_pqc.check.exact.adders import FractionAdder
+from otbn_pqc.check.exact.modulo_one import residue_and_noise
 from otbn_pqc.check.exact.terms import ZERO, Atom, Term, combine, congruent, unfolded, variable
 from otbn_pqc.check.exact.trial import N, Polynomial, Trial, variables
-from otbn_pqc.check.noise import declared_noise
+from otbn_pqc.check.noise import UNIT, declared_noise
 from otbn_pqc.contracts import Shape
 
 #: By modulus: the instruction with which fraction.inc begins to round, a field that tells it from
@@ -23,11 +24,16 @@ def _bounds(shape: Shape) -> tuple[int, int]:
     return shape.bounds() or (0, (1 << shape.lane_bits) - 1)
 
 
+def _fraction(x: Term, q: int, low: int, high: int) -> Term:
+    """Any lane that stands for x, with that noise."""
+    return x * UNIT // q + variable(low, high + 1)
+
+
 def any_polynomial(t: Trial, shape: Shape) -> tuple[list[Term], list[Term]]:
     """Any that the type allows: its lanes, and its coefficients."""
     if noise := declared_noise(shape):
         values = variables(0, t.c.Q - 1)
-        lanes = [fraction(x, t.c.Q, -noise, noise) for x in values]
+        lanes = [_fraction(x, t.c.Q, -noise, noise) for x in values]
     else:
         values = lanes = variables(*_bounds(shape))
     inverse = pow(_scale(t, shape), -1, t.c.Q)
@@ -75,7 +81,7 @@ class Arithmetic:
             for residue in residues:
                 x = variable(0, self._q - 1)
                 self._residues |= dict.fromkeys(x.parts, residue)
-                word += words.holding(fraction(x, self._q, min(lows), max(highs)), 32)
+                word += words.holding(_fraction(x, self._q, min(lows), max(highs)), 32)
             self._t.machine.wide[register] = word
         return False
 
