@@ -169,7 +169,8 @@ have_mu:
     bn.sid    x2, challenge + word * WORD_BYTES(x0)
   .endr
   hash_end
-  jal       x0, mldsa_compare_challenge
+  jal       x1, mldsa_compare_challenge
+  ret
 
 bad_length:
   li        x10, STATUS_BAD_MSG_LEN
