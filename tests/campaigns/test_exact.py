@@ -142,6 +142,8 @@ MISTAKES = {
         ("mldsa_matrix_column_cached", "base/matrix.s", "entry, column", "entry, x0", NOT_SUM),
         (REPLACE, "base/sample.s", "unread, 8 * BLOCK_GROUPS", "unread, 48", "its place"),
         (COLUMN, "base/sample.s", r"\wd, GROUP_LANES", r"\wd, GROUP_LANES + 1", VERDICT),
+        (COLUMN, "base/sample.s", "hash_begin SHAKE128", "hash_begin SHAKE256", "SHAKE128"),
+        (COLUMN, "base/sample.s", "beq       rows_left, x0, finish", "", "a session open"),
         (REPLACE, "base/sample.s", "found >> FIELD_BITS", "found", "the groups"),
         ("mldsa_subtract_ct1", "base/key_product.s", "sixty_four, 64", "sixty_four, 63", "of row"),
     ],

@@ -26,7 +26,7 @@ def status_after(c: Constants, commands: Iterable[int]) -> int:
 
 
 class Kmac:
-    """`output` gives the string of bits for a message. Which function is chosen is not checked."""
+    """`output` gives the string of bits for a message, whichever `function` is chosen."""
 
     def __init__(self, t: Trial, output: Callable[[Word], Word]) -> None:
         self._t, self._output = t, output
@@ -34,6 +34,7 @@ class Kmac:
         self._data = self._mask = words.anything(_LANE_BITS)
         self._message: Word = []
         self._lanes: Iterator[Word] = iter(())
+        self.function: int | None = None
         self.lanes_read = 0  # of this message's output
 
     def command(self, command: int) -> None:
@@ -64,10 +65,12 @@ class Kmac:
             self.command(t.known(fields["rs1"]))
         elif csr == CSRS["KMAC_STRB"] and not fields["rd"]:
             self._strobe = t.known(fields["rs1"])
+        elif csr == CSRS["KMAC_CFG"] and not fields["rd"]:
+            self.function = t.known(fields["rs1"])
         elif wsr in (_FIRST, _SECOND) and "rd" in fields:
             t.machine.wide[f"w{fields['rd']}"] = [*self._share(wsr), *words.constant(0, 192)]
         elif wsr == _FIRST:
             self._data = t.machine.word(fields["rs1"])
         else:
-            return wsr == _SECOND or (csr == CSRS["KMAC_CFG"] and not fields["rd"])
+            return wsr == _SECOND
         return True

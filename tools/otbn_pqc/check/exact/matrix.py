@@ -40,8 +40,16 @@ class Matrix:
     def _output(self, message: Word) -> Word:
         rho, nonce = words.cut(message, 0, WORD_BITS), words.cut(message, WORD_BITS, WORD_BITS)
         is_entry = [rho] == self._t.words(self.rho, 1) and sum(f.bits for f in nonce) == 16
+        self._t.require(self._kmac.function == self._t.c.SHAKE128, "it does not use SHAKE128")
         self._t.require(is_entry and not words.number(nonce).parts, "it hashes no entry of A")
         return candidates.as_output(self._candidates(*divmod(words.number(nonce).offset, 256)))
+
+    def call(self, name: str, *arguments: int) -> None:
+        """A kernel that takes rho first."""
+        t = self._t
+        t.call(name, self.rho, *arguments, **IDLE)
+        is_idle = self._kmac.status == t.c.KMAC_READY and t.known(31) == IDLE["x31"]
+        t.require(is_idle, "it leaves a session open")
 
     def entry(self, row: int, column: int) -> list[Term]:
         if (row, column) not in self._entries:
@@ -89,7 +97,7 @@ def _add_column(t: Trial, name: str, matrix: _Matrix, column: int, x14: int) -> 
         t.transform("_mldsa_ntt_of_nibbles", [address, x14], "NTT", v)
     else:
         t.transform("mldsa_ntt", [address], "NTT", v)
-    t.call(name, matrix.rho, column, address, rows, x14, t.space(), **IDLE)
+    matrix.call(name, column, address, rows, x14, t.space())
     wanted = [
         [sums[row][i] + a * v[i] * c.ACCUM_SCALE for i, a in enumerate(matrix.entry(row, column))]
         for row in range(c.K)

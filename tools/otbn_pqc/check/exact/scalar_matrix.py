@@ -14,7 +14,6 @@ from otbn_pqc.asm import Decoded
 from otbn_pqc.catalog import ParameterSet, Target
 from otbn_pqc.check.exact import candidates, modulo_one, scalar_candidates, words
 from otbn_pqc.check.exact.candidates import BLOCK, LARGEST
-from otbn_pqc.check.exact.kmac import IDLE
 from otbn_pqc.check.exact.matrix import Matrix
 from otbn_pqc.check.exact.mldsa import Q
 from otbn_pqc.check.exact.scalar_candidates import GROUP, GROUP_POINTER, REPLACE, STORE_POINTER
@@ -75,7 +74,7 @@ def _add_column(t: Trial, matrix: _Matrix, column: int, filled: int) -> None:
     for row, lanes in enumerate(sums if column else ()):
         t.put_kind("ACCUM", lanes, rows + row * c.ACCUM_BYTES)
     t.transform("mldsa_ntt", [address], "NTT", v)
-    t.call(t.name, matrix.rho, column, address, rows, filled, t.space(), **IDLE)
+    matrix.call(t.name, column, address, rows, filled, t.space())
     scale = Fraction(c.ACCUM_SCALE * pow(c.NTT_SCALE, -1, Q), Q)
     for row, before in enumerate(sums):
         after = t.read_kind("ACCUM", rows + row * c.ACCUM_BYTES)
