@@ -79,7 +79,6 @@
   end_words
 .endm
 
-.equ NEEDS_NO_MOD_plantard, 1
 .macro plantard_lane
   bn.mulqacc.wo.z result, a_lane.0, b_lane.0, 0
   plantard  result, result.0, constants.2, constants.1, 192
@@ -104,12 +103,12 @@
 .endm
 
 /* A whole product by one method. All but Plantard's end in a correction, which needs MOD. */
-.macro multiply_by method, prefix
-  .ifndef NEEDS_NO_MOD_\method
+.macro multiply_by method, prefix, corrects=1
+  .if \corrects
     set_modulus \prefix\()top_lane_modulus
   .endif
   multiply_lanes \prefix\method\()_constants, \method\()_lane
-  .ifndef NEEDS_NO_MOD_\method
+  .if \corrects
     bn.wsrw   MOD, saved_mod
   .endif
 .endm
@@ -122,10 +121,23 @@
 
   product_tables _\scheme\()_
 
-.irp method, plantard, montgomery, barrett
 /**
- * Coefficient by coefficient, modulo Q: Plantard's product -a * b / 2^64, Montgomery's a * b / 2^32,
- * or Barrett's a * b.
+ * Plantard's product, coefficient by coefficient: -a * b / 2^64 mod Q.
+ *
+ * @param[out] x10 out: u32[N] in [0, Q), secret
+ * @param[in]  x11 a: u32[N] in [0, Q), secret
+ * @param[in]  x12 b: u32[N] in [0, Q), secret
+ * @category arithmetic
+ * clobbered registers: x2 to x4, x10 to x12, w0 to w2, w4 to w8, ACC
+ * clobbered flag groups: FG0
+ */
+.routine \scheme\()_poly_plantard
+  multiply_by plantard, _\scheme\()_, corrects=0
+  ret
+.endroutine
+
+/**
+ * Montgomery's product, coefficient by coefficient: a * b / 2^32 mod Q.
  *
  * @param[out] x10 out: u32[N] in [0, Q), secret
  * @param[in]  x11 a: u32[N] in [0, Q), secret
@@ -135,9 +147,24 @@
  * clobbered registers: x2 to x4, x10 to x12, w0 to w9, ACC
  * clobbered flag groups: FG0
  */
-.routine \scheme\()_poly_\method
-  multiply_by \method, _\scheme\()_
+.routine \scheme\()_poly_montgomery
+  multiply_by montgomery, _\scheme\()_
   ret
 .endroutine
-.endr
+
+/**
+ * Barrett's product, coefficient by coefficient: a * b mod Q.
+ *
+ * @param[out] x10 out: u32[N] in [0, Q), secret
+ * @param[in]  x11 a: u32[N] in [0, Q), secret
+ * @param[in]  x12 b: u32[N] in [0, Q), secret
+ * @preserves MOD
+ * @category arithmetic
+ * clobbered registers: x2 to x4, x10 to x12, w0 to w9, ACC
+ * clobbered flag groups: FG0
+ */
+.routine \scheme\()_poly_barrett
+  multiply_by barrett, _\scheme\()_
+  ret
+.endroutine
 .endm

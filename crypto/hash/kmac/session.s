@@ -20,6 +20,24 @@ acknowledged:
 idle:
 .endm
 
+/* Poll until KMAC_STATUS equals `expected`, or give up. After a failure, do not wait again. */
+.macro poll expected
+  .alias polls, x30
+
+  bne       failure, x0, give_up
+  li        polls, POLL_LIMIT
+again:
+  csrrs     kmac_temp, KMAC_STATUS, x0
+  addi      kmac_temp, kmac_temp, -(\expected)
+  beq       kmac_temp, x0, done
+  addi      polls, polls, -1
+  bne       polls, x0, again
+give_up:
+  jal       x1, _kmac_give_up
+done:
+  li        kmac_one, 1
+.endm
+
 /**
  * Set up the hash, `wzero` and `failure`, from any state of the registers.
  *
@@ -135,36 +153,41 @@ done:
   ret
 .endroutine
 
-.equ KMAC_WHEN_ready, KMAC_READY                   /* it takes a command or a message word */
-.equ KMAC_WHEN_block, KMAC_READY | KMAC_RSP_VALID  /* it has a block of output */
-.equ KMAC_WHEN_acknowledged, KMAC_RSP_VALID        /* it has taken DONE */
-
-.irp state, ready, block, acknowledged
 /**
- * Poll until KMAC is in that state, or give up. After a failure, do not wait again.
+ * Wait until KMAC takes a command or a message word.
  *
  * @category hashing
  * clobbered registers: none
  * clobbered flag groups: none
  */
-.routine _kmac_wait_\state
-  .alias polls, x30
-
-  bne       failure, x0, give_up
-  li        polls, POLL_LIMIT
-again:
-  csrrs     kmac_temp, KMAC_STATUS, x0
-  addi      kmac_temp, kmac_temp, -KMAC_WHEN_\state
-  beq       kmac_temp, x0, done
-  addi      polls, polls, -1
-  bne       polls, x0, again
-give_up:
-  jal       x1, _kmac_give_up
-done:
-  li        kmac_one, 1
+.routine _kmac_wait_ready
+  poll      KMAC_READY
   ret
 .endroutine
-.endr
+
+/**
+ * Wait for a block of output.
+ *
+ * @category hashing
+ * clobbered registers: none
+ * clobbered flag groups: none
+ */
+.routine _kmac_wait_block
+  poll      KMAC_READY | KMAC_RSP_VALID
+  ret
+.endroutine
+
+/**
+ * Wait until KMAC has acknowledged DONE.
+ *
+ * @category hashing
+ * clobbered registers: none
+ * clobbered flag groups: none
+ */
+.routine _kmac_wait_acknowledged
+  poll      KMAC_RSP_VALID
+  ret
+.endroutine
 
 /**
  * Record why a wait failed, unless there was a failure before, and make the output read as zeros.
