@@ -144,8 +144,8 @@ def prove(image: Image, contract: Contract, setup: str | None = None) -> Finding
 def arithmetic(target: str, pset: ParameterSet) -> dict[str, tuple[Image, Contract]]:
     """By name, a back end's arithmetic routines that leave a result in memory, and its proofs/.
 
-    Where a step is part of a sampler, whose path depends on its data, a routine in the back end's
-    proofs/ folder holds the step alone.
+    Where a transform is part of a larger kernel, a routine in the back end's proofs/ folder holds
+    it alone.
     """
     on = catalog.target(target)
     folders = [catalog.CRYPTO_DIR / pset.scheme / name for name in on.kernels]
