@@ -28,7 +28,7 @@ product_tables _reference_
  * clobbered flag groups: FG0
  */
 .routine multiply_plantard
-  multiply_by plantard, _reference_
+  multiply_by plantard, _reference_, corrects=0
   ret
 .endroutine
 
