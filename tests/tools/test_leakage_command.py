@@ -153,6 +153,15 @@ def test_an_unmasked_target_has_neither_check_by_default(option):
     assert "need" in otbn_pqc("check", "--target", "vec-kmac", *option, status=2).stderr
 
 
+def test_the_exact_check_takes_long_by_name(monkeypatch):
+    def run(target, pset, effort):
+        return Report([], {"long runs": int(effort.long)})
+
+    monkeypatch.setitem(CHECKERS, "exact", Checker("nothing", run, takes_effort=True))
+    arguments = "--checker", "exact", "--target", "vec-kmac", "--long", "--jobs", "1"
+    assert "6 long runs" in otbn_pqc("check", *arguments).stdout
+
+
 def test_a_checker_s_name_alone_selects_only_masked_targets(monkeypatch):
     def is_masked(target):
         return target.name == "vec-soft"

@@ -9,7 +9,7 @@ from rich.table import Table
 
 from otbn_pqc import catalog
 from otbn_pqc.catalog import ParameterSet
-from otbn_pqc.check import leakage
+from otbn_pqc.check import exact, faults, leakage
 from otbn_pqc.check.cases import Effort
 from otbn_pqc.check.checkers import CHECKERS, Job
 from otbn_pqc.check.finding import Finding, Report
@@ -111,8 +111,11 @@ def command(
     running = {job.checker for job in work}
     if (traces or plot) and leakage.NAME not in running:
         raise click.UsageError("--traces and --plot need the checker leakage")
-    if long and not any(CHECKERS[name].takes_effort for name in running):
-        raise click.UsageError("--long and --exhaustive need the checker exact, leakage or faults")
+    # `exact` counts only by name, lest a long pass suggest that masking was checked.
+    if long and exact.NAME not in names and not running & {leakage.NAME, faults.NAME}:
+        raise click.UsageError(
+            "--long and --exhaustive need the checker leakage or faults, or --checker exact"
+        )
     check_plot(plot, force)
     outcomes = with_progress(parallel_map(Job.run, work, jobs), len(work), "Checking")
     results = dict(zip(work, outcomes, strict=True))
