@@ -266,6 +266,9 @@ fail:
 /**
  * Set `failure` unless `challenge` is the signature's c~.
  *
+ * It must not use `wzero`. A skip in a run of loads can fill that with ones, which would hide any
+ * difference from both calls.
+ *
  * @param[in]  sig: bytes[CTILDE_WORDS * WORD_BYTES], public
  * @param[in]  challenge: bytes[CTILDE_WORDS * WORD_BYTES], public
  * @category control
@@ -275,18 +278,20 @@ fail:
 .routine mldsa_compare_challenge
   li        x2, w0
   li        x3, w1
-  bn.mov    w2, wzero
   .for word, 0, CTILDE_WORDS
     bn.lid    x2, challenge + word * WORD_BYTES(x0)
     bn.lid    x3, sig + word * WORD_BYTES(x0)
-    bn.xor    w0, w0, w1
-    /* Of a last half word, the upper half belongs to z. */
-    bn.or     w2, w2, w0 << (8 * max(0, (word + 1) * WORD_BYTES - CTILDE_BYTES))
+    .if word == 0
+      bn.xor    w2, w0, w1
+    .else
+      bn.xor    w0, w0, w1
+      /* Of a last half word, the upper half belongs to z. */
+      bn.or     w2, w2, w0 << (8 * max(0, (word + 1) * WORD_BYTES - CTILDE_BYTES))
+    .endif
   .endr
-  bn.cmp    wzero, w2
   csrrs     x2, FG0, x0
-  andi      x2, x2, 1
-  beq       x2, x0, done
+  andi      x2, x2, 8                   /* the flag Z */
+  bne       x2, x0, done
   li        x10, STATUS_SIG_MISMATCH
   jal       x1, image_fail
 done:

@@ -131,12 +131,6 @@ EXPLANATIONS = [
         "mldsa_verify",
     ),
     Explanation(
-        "0 - x sets the flag L only if x is odd, and then it sets the carry too.",
-        "andi x2, x2, 1",
-        routine="mldsa_compare_challenge",
-        becomes="andi x2, x2, 5",
-    ),
-    Explanation(
         "Not harmless: a third block would show it. Only the kernel tests read one, and they "
         "do not fill the register that it adds.",
         "addi x14, x0, 17",

@@ -155,7 +155,10 @@ def otbn_accepts(target, pset, edit=None):
 
     timeline = skips.Timeline(machine)
     control = [r.name for r in machine.image.routines if r.name.startswith(OTBN_CONTROL)]
-    return faults.campaign(timeline, judge, faults.sample(timeline, None if FULL else control))
+    everywhere = FULL or (target == catalog.DEFAULT_TARGET and not edit)
+    return faults.campaign(
+        timeline, judge, faults.sample(timeline, None if everywhere else control)
+    )
 
 
 @each_unphased_target
