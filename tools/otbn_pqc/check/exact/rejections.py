@@ -105,9 +105,7 @@ class _Paths(NameMachine):
         if kmac.reads_output(instruction):
             self.wide.pop(f"w{fields['rd']}", None)
         elif instruction.mnemonic == "bn.wsrw":
-            self._state = state._replace(
-                sent=(*state.sent, (~fields["wsr"], self._w(fields["rs1"])))
-            )
+            self._send(~fields["wsr"], self._w(fields["rs1"]))
         elif "csr" not in fields:
             super()._execute(instruction)
         elif candidates.reads_verdict(instruction):
@@ -117,9 +115,11 @@ class _Paths(NameMachine):
             self.x[fields["rd"]] = kmac.status_after(self._t.c, [self._t.c.KMAC_PROCESS, *commands])
         else:
             self.x.pop(fields["rd"] or -1, None)
-            self._state = state._replace(
-                sent=(*state.sent, (fields["csr"], (self._x(fields["rs1"]),)))
-            )
+            self._send(fields["csr"], (self._x(fields["rs1"]),))
+
+    def _send(self, register: int, value: Names) -> None:
+        """A wide register's number is complemented, to keep it apart from the others."""
+        self._state = self._state._replace(sent=(*self._state.sent, (register, value)))
 
     def _put(self, lanes: Sequence[int], registers: Sequence[str]) -> None:
         starts = range(0, len(lanes), LANES)
@@ -203,13 +203,9 @@ class Rejections:
     def _agreement(self, plain: _State, ends: Iterator[_State]) -> set[int | str]:
         effects = (*plain.memory, *plain.sent)
         self._t.require(all(min(lanes) >= 0 for _, lanes in effects), "it uses what is not judged")
-        x, wide = plain.x, plain.wide
+        x, wide, wanted = plain.x, plain.wide, (plain.address, plain.memory, plain.sent)
         for end in ends:
-            is_same = (end.address, end.memory, end.sent) == (
-                plain.address,
-                plain.memory,
-                plain.sent,
-            )
+            is_same = (end.address, end.memory, end.sent) == wanted
             self._t.require(is_same, "a rejection can change more than which candidates it takes")
             x, wide = x & end.x, wide & end.wide
         return {*(number for number, _ in x), *(name for name, lanes in wide if min(lanes) >= 0)}

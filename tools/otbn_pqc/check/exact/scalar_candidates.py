@@ -60,9 +60,8 @@ class GroupAdder(SpillingAdder):
             return super().add(a, b, sign, carry)
         total, carry = Adder(_FIELD_BITS).add(a, b, sign, carry)
         used = WORD_BITS - WORD_BITS % _FIELD_BITS
-        if any(
-            x != ZERO for x in (carry, *(words.number(words.shift(w, used, 1)) for w in (a, b)))
-        ):
+        above = (words.number(words.shift(word, used, 1)) for word in (a, b))
+        if any(x != ZERO for x in (carry, *above)):
             raise CarryError
         return [*total, *words.constant(0, WORD_BITS - used)], ZERO
 
@@ -97,11 +96,8 @@ def _turn(t: Trial, fields: list[Term], unread: int) -> None:
     t.require(all(cursor <= at < end for at in machine.stored_by), "it strays from the entry")
     if bad := [index for index, x in enumerate(fields[:GROUP]) if x.low >= Q]:
         expect_groups(t, cursor, [*fields[: bad[0]], *fields[bad[0] + 1 :], following[0]])
-        lanes_read, unread, reserve = (
-            3 * (unread % GROUP == 0),
-            (unread - 1) % BLOCK,
-            group(following[1:]),
-        )
+        lanes_read = 0 if unread % GROUP else 3
+        unread, reserve = (unread - 1) % BLOCK, group(following[1:])
     else:
         expect_groups(t, cursor, fields)
         lanes_read, cursor = 0, cursor + WORD_BYTES

@@ -19,12 +19,12 @@ from otbn_pqc.check.exact.mldsa import Q
 from otbn_pqc.check.exact.scalar_candidates import GROUP, GROUP_POINTER, REPLACE, STORE_POINTER
 from otbn_pqc.check.exact.terms import ZERO, Term
 from otbn_pqc.check.exact.trial import Claims, N, Trial, variables
+from otbn_pqc.check.noise import UNIT
 from otbn_pqc.check.walker import WORD_BYTES
 
 CLAIMS = Claims()
 
 _PATHS = N // BLOCK + 2
-_UNIT = 1 << 32
 
 
 class _Matrix(Matrix):
@@ -70,7 +70,7 @@ class _Matrix(Matrix):
 
 def _add_column(t: Trial, matrix: _Matrix, column: int, filled: int) -> None:
     c, v, address, rows = t.c, variables(0, t.c.NTT_BOUND - 1), t.space(), t.space()
-    sums = [variables(0, _UNIT - 1) if column else [ZERO] * N for _ in range(c.K)]
+    sums = [variables(0, UNIT - 1) if column else [ZERO] * N for _ in range(c.K)]
     for row, lanes in enumerate(sums if column else ()):
         t.put_kind("ACCUM", lanes, rows + row * c.ACCUM_BYTES)
     t.transform("mldsa_ntt", [address], "NTT", v)
@@ -79,8 +79,8 @@ def _add_column(t: Trial, matrix: _Matrix, column: int, filled: int) -> None:
     for row, before in enumerate(sums):
         after = t.read_kind("ACCUM", rows + row * c.ACCUM_BYTES)
         for i, a in enumerate(matrix.entry(row, column)):
-            gain = Fraction(1, _UNIT), after[i] - before[i]
-            noise = modulo_one.distance([gain, (-scale, a * v[i])]) * _UNIT
+            gain = Fraction(1, UNIT), after[i] - before[i]
+            noise = modulo_one.distance([gain, (-scale, a * v[i])]) * UNIT
             t.require(noise * c.L <= c.ACCUM_NOISE, f"coefficient {i} of row {row} can be wrong")
 
 
